@@ -1,0 +1,5 @@
+workspace(name = "fathom")
+
+load("//third_party:repositories.bzl", "fathom_repositories")
+
+fathom_repositories()

@@ -1,0 +1,45 @@
+// Runs the phases of a compilation: times each, shows it to the observer, and verifies the graph if asked.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "compiler/ir/graph.h"
+
+namespace fathom::ir {
+
+struct Schedule;
+
+// Sums over any number of compilations.
+struct PhaseTotals {
+  // A string literal.
+  const char* name;
+  uint64_t runs = 0;
+  std::chrono::nanoseconds time{0};
+  // The live nodes that its runs left, and the arena bytes that they took.
+  uint64_t nodes = 0;
+  uint64_t bytes = 0;
+};
+
+class Phases {
+ public:
+  // `totals` may be null, and then nothing is timed.
+  Phases(Graph& graph, std::vector<PhaseTotals>* totals);
+
+  // Ends the phase that ran since the last call. It fails if the graph is malformed or too large.
+  absl::Status End(const char* name, const Schedule* schedule = nullptr);
+  // Ends a phase that leaves the graph alone.
+  void EndUnobserved(const char* name);
+
+ private:
+  void Restart();
+
+  Graph& graph_;
+  std::vector<PhaseTotals>* totals_;
+  std::chrono::steady_clock::time_point started_;
+  size_t bytes_at_start_ = 0;
+};
+
+}  // namespace fathom::ir
