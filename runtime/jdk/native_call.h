@@ -1,0 +1,15 @@
+// Binding and calling native methods: the VM's own, and those of JNI libraries.
+#pragma once
+
+#include "runtime/classes/value.h"
+
+namespace fathom::vm {
+
+class Method;
+class Thread;
+
+// Binds `method` on its first call. The caller has pushed the method's frame, which keeps `arguments` current
+// across collections, and holds its lock if it is synchronized. A failure leaves an exception pending.
+Value InvokeNative(Thread* thread, Method* method, const Value* arguments);
+
+}  // namespace fathom::vm
