@@ -70,7 +70,8 @@ enum class Resume : uint8_t {
   kAfter,      // It has popped its operands and is under way: push its result, if any, and go on after it.
 };
 
-// One interpreter frame. A long or double takes two slots, and lies in the first.
+// One interpreter frame. A long or double takes two slots, and lies in the first. What jsr pushes is an int:
+// the bci to return to.
 struct FrameRecord {
   const Method* method = nullptr;
   int32_t bci = 0;
@@ -80,7 +81,8 @@ struct FrameRecord {
   LocationRange locals;
   LocationRange stack;
   // Outermost first; a synchronized method's own lock leads. The frame holds each one, except on a
-  // virtual object, which deoptimization must lock.
+  // virtual object, which deoptimization must lock. A synchronized method with none is at its entry, and has
+  // yet to take its own.
   LocationRange locks;
 };
 
@@ -97,7 +99,8 @@ struct Site {
   uint32_t offset = 0;
   // The index of its Position: for stack traces and, at a trap, for the history of failures.
   int32_t position = 0;
-  // The index of the innermost FrameRecord. kNoIndex if the frame can only unwind from here.
+  // The index of the innermost FrameRecord. kNoIndex if the frame need never be deoptimized here: it can
+  // only unwind, or the code has no assumptions.
   int32_t frame = kNoIndex;
   // Every live reference, those that `frame` names included.
   LocationRange references;

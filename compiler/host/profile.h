@@ -7,7 +7,7 @@
 //   invokestatic, -special, -dynamic     [calls]
 //   invokevirtual, -interface            [calls], a TypeRow of the receiver
 //   checkcast, instanceof, aastore       a TypeRow of the operand
-// Each invoke is followed by a TypeRow for each of its first kProfiledArguments reference arguments.
+// An invoke with a reference argument, beside its receiver, ends with a TypeRow of the first such argument.
 #pragma once
 
 #include <cstdint>
@@ -30,16 +30,22 @@ struct TypeRow {
 };
 
 inline constexpr uint32_t kTypeRowCells = sizeof(TypeRow) / sizeof(uint32_t);
-inline constexpr int kProfiledArguments = 1;
 
 struct Profile {
   // Cell 0 counts the profiled invocations.
   static constexpr uint32_t kInvocations = 0;
+  // Then each row of the exception table has a cell that counts what it caught.
+  static constexpr uint32_t kFirstHandler = 1;
 
   // For each bci, the first of its cells, or 0. See LayOutProfile.
   std::span<const uint32_t> first_cell;
   // Below 2 GB.
   std::span<uint32_t> cells;
 };
+
+struct Method;
+
+// Fills `first_cell`, which has an entry for each byte of the method's code, and yields the number of cells.
+uint32_t LayOutProfile(const Method& method, std::span<uint32_t> first_cell);
 
 }  // namespace fathom::host

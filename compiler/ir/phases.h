@@ -7,21 +7,11 @@
 
 #include "absl/status/status.h"
 #include "compiler/ir/graph.h"
+#include "compiler/ir/phase_totals.h"
 
 namespace fathom::ir {
 
 struct Schedule;
-
-// Sums over any number of compilations.
-struct PhaseTotals {
-  // A string literal.
-  const char* name;
-  uint64_t runs = 0;
-  std::chrono::nanoseconds time{0};
-  // The live nodes that its runs left, and the arena bytes that they took.
-  uint64_t nodes = 0;
-  uint64_t bytes = 0;
-};
 
 class Phases {
  public:
