@@ -21,6 +21,11 @@ struct Layout {
   // Of the first element, or if `array_data_is_indirect` of a pointer to it.
   int32_t array_data = 16;
   bool array_data_is_indirect = false;
+  // Those 32 bits. If they have the bit `hash_tag`, the identity hash is what lies above `hash_shift`.
+  // Otherwise only the runtime knows. A host without a tag has no hashes.
+  int32_t object_hash = 4;
+  uint32_t hash_tag = 0;
+  int hash_shift = 0;
 
   // Classes.
   // An array of 32-bit addresses: a class's superclasses by Class::display_index, itself included, then
@@ -45,6 +50,15 @@ struct Layout {
   int32_t class_element_kind = 0;
   // One byte, not zero once the class is fully initialized.
   int32_t class_is_initialized = 0;
+  // One byte, not zero for a hidden class.
+  int32_t class_is_hidden = 0;
+  // 16 bits each: what Class.getModifiers returns, and the class file's own flags.
+  int32_t class_modifiers = 0;
+  int32_t class_access_flags = 0;
+  // The 32-bit superclass, or 0 for Object. An interface has Object.
+  int32_t class_super = 0;
+  // 32 bits: the size of an instance, or 0 if only the runtime may allocate one.
+  int32_t class_instance_size = 0;
   // In a java.lang.Class object: the 32-bit class, or 0 for a primitive type.
   int32_t mirror_class = 0;
   // In a ResolvedMethodName: the 32-bit method.
@@ -77,6 +91,8 @@ struct Layout {
   // After it stores a reference, code clears the byte at `card table + (address of the slot >> card_shift)`.
   // The table lies below 2 GB. Zero means that there is no barrier.
   int card_shift = 9;
+  // For leaf routines that dirty cards themselves: the 64-bit address of the table, in the thread.
+  int32_t thread_card_table = 0;
 
   int SizeLog2(JavaKind kind) const {
     return kind == JavaKind::kReference ? reference_size_log2 : PrimitiveSizeLog2(kind);

@@ -1,0 +1,7 @@
+#include "runtime/flags.h"
+
+namespace fathom::vm {
+
+Flags flags;
+
+}  // namespace fathom::vm

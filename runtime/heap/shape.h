@@ -1,0 +1,51 @@
+// What the collector knows of a class. Each Class has one as its member `shape`, filled in before the first
+// instance exists.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/heap/object.h"
+
+namespace fathom::vm {
+
+class MetadataSpace;
+
+// `count` adjacent references, the first at byte `offset`.
+struct ReferenceRun {
+  uint32_t offset;
+  uint32_t count;
+};
+
+// A java.lang.Class is as large as its static fields make it, so it describes itself. These injected 32-bit
+// fields lead it, and its own fields follow.
+inline constexpr int32_t kMirrorClassOffset = 8;  // The Class, or 0 for a primitive type.
+inline constexpr int32_t kMirrorSizeOffset = 12;  // In bytes. AllocateMirror sets it and the next.
+// How many static references there are. They lie together at the shape's instance_size.
+inline constexpr int32_t kMirrorStaticReferencesOffset = 16;
+inline constexpr int32_t kMirrorFieldsOffset = 20;
+
+struct Shape {
+  enum class Kind : uint8_t {
+    kInstance,
+    kPrimitiveArray,
+    kReferenceArray,
+    kMirror,
+    // Subclasses of these. Their runs include the referent.
+    kSoftReference,
+    kWeakReference,
+    kFinalReference,
+    kPhantomReference,
+  };
+
+  Kind kind = Kind::kInstance;
+  uint8_t element_size_log2 = 0;
+  // With the header, and a multiple of 8. Zero for an array.
+  uint32_t instance_size = 0;
+  // Inherited fields included.
+  std::span<const ReferenceRun> references;
+  // Where the class lives. An instance keeps it alive.
+  MetadataSpace* space = nullptr;
+};
+
+}  // namespace fathom::vm
