@@ -157,6 +157,8 @@ struct ParseOptions {
   // Whether to check names, descriptors, encodings, flags, duplicates and debug tables. Bounds and constant
   // pool references are always checked.
   bool check_format = true;
+  // False leaves names out of those checks, as HotSpot does for the platform and application loaders.
+  bool check_names = true;
   int newest_version = kNewestVersion;
   // Accept the preview features of `newest_version`.
   bool enable_preview = false;
