@@ -62,6 +62,7 @@ inline constexpr uint32_t kIndex = 2;
 inline constexpr uint32_t kMemory = 3;
 inline constexpr uint32_t kStored = 3;
 inline constexpr uint32_t kExpected = 4;
+inline constexpr uint32_t kMask = 4;
 inline constexpr uint32_t kCastValue = 1;
 inline constexpr uint32_t kEntry = 0;
 inline constexpr uint32_t kBackEdge = 1;
@@ -156,6 +157,7 @@ class Node {
   SliceSet Writes() const {
     if (Has(kWritesAll)) return Slice::kAny;
     if (Is(Op::kStore)) return access().order == MemoryOrder::kPlain ? access().slice : Slice::kAny;
+    if (Is(Op::kStoreVector)) return access().slice;
     return Is(Op::kCallLeaf) ? attribute_.As<const Routine*>()->writes : SliceSet();
   }
 
