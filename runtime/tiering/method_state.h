@@ -13,6 +13,8 @@ struct MethodHistory;
 struct MethodDefaults {
   // The stub through which compiled code calls the interpreter.
   const void* interpreter_entry;
+  // The same, except with -Xcomp: then a stub that compiles the method first.
+  const void* first_entry;
   int32_t invocation_countdown;
   int32_t back_edge_countdown;
 };
@@ -24,7 +26,7 @@ struct MethodState {
   bool has_code() const { return entry.load(std::memory_order_acquire) != method_defaults.interpreter_entry; }
 
   // Where compiled code jumps to call the method.
-  std::atomic<const void*> entry = method_defaults.interpreter_entry;
+  std::atomic<const void*> entry = method_defaults.first_entry;
   // Threads race on these, and may lose a count.
   int32_t invocation_countdown = method_defaults.invocation_countdown;
   int32_t back_edge_countdown = method_defaults.back_edge_countdown;
