@@ -90,6 +90,8 @@ struct FrameRecord {
 struct VirtualObject {
   const Class* klass = nullptr;
   // An array's elements, or the fields in the order of Class::instance_fields. kDead stands for zero.
+  // A box that valueOf would have made has two more: valueOf's cache array, and the int value of its first
+  // element. If the cache has the box's value, the object is that element.
   LocationRange values;
 };
 

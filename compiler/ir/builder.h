@@ -116,7 +116,8 @@ class Builder {
 
   // Control. A branch leaves the builder dead until one way is made current.
   Fork Branch(Condition condition, float probability);
-  // Each returns the new current point, to pin to. If it always fails, the path ends and they return null.
+  // Each returns the point to pin to, which is an earlier node if that made the same test. If the test always
+  // fails, the path ends and they return null.
   Node* Guard(Condition condition, host::Failure failure, Node* state);
   Node* Check(Condition condition, host::Failure failure, Node* first = nullptr, Node* second = nullptr);
   // Merges paths, none of them null, and makes the merge current.
@@ -125,6 +126,9 @@ class Builder {
   Node* Phi(Node* merge, Inputs values);
 
  private:
+  // A node shortly above the current point, below which the condition is known to hold.
+  Node* FindSameTest(Condition condition) const;
+
   Graph& graph_;
   Node* control_;
   int32_t position_;

@@ -212,6 +212,11 @@ void Graph::Replace(Node* node, Node* replacement) {
   Kill(node);
 }
 
+void Graph::InsertAfter(Node* point, Node* node) {
+  MoveSuccessors(point, node);
+  SetInput(node, slot::kControl, point);
+}
+
 void Graph::Unlink(Node* node) {
   MoveSuccessors(node, node->control());
   MoveAnchored(node, node->control());

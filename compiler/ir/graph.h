@@ -100,6 +100,8 @@ class Graph {
 
   // Gives a floating node's uses to another, and kills it.
   void Replace(Node* node, Node* replacement);
+  // Puts a fixed node that is in no chain directly after `point`, which is no branch.
+  void InsertAfter(Node* point, Node* node);
   // Takes a fixed node whose value is unused out of the chain. What it anchored moves to its predecessor.
   void Unlink(Node* node);
   // Drops the inputs of a node that has no users. Inputs that become unused are queued, not killed.
@@ -111,6 +113,8 @@ class Graph {
   // queued, as is one that loses its last use: a pass just edits the graph, and the next Canonicalize cleans
   // up.
   void set_queues_changes(bool on) { queues_changes_ = on; }
+  bool queues_changes() const { return queues_changes_; }
+  bool has_queued() const { return worklist_head_ < worklist_.size(); }
   void Queue(Node* node) {
     if (!node->is_queued_) {
       node->is_queued_ = true;

@@ -73,6 +73,10 @@ inline constexpr uint32_t kCallee = 2;
 inline constexpr uint32_t kFirstJavaArgument = 3;
 inline constexpr uint32_t kClass = 2;
 inline constexpr uint32_t kLength = 3;
+inline constexpr uint32_t kBoxed = 2;
+inline constexpr uint32_t kBoxCache = 3;
+inline constexpr uint32_t kLocked = 2;
+inline constexpr uint32_t kUnlocked = 1;
 }  // namespace slot
 
 class Node {
@@ -151,6 +155,11 @@ class Node {
     Node* node = this;
     while (node->Is(Op::kCast)) node = node->input(slot::kCastValue);
     return node;
+  }
+
+  // Reads its slice as it is after memory().
+  bool is_floating_read() const {
+    return op_ == Op::kLoad || op_ == Op::kLoadVector || op_ == Op::kLoadVectorGather;
   }
 
   // The slices that a fixed node may change.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "compiler/host/metadata.h"
 #include "compiler/ir/kind.h"
@@ -57,10 +58,11 @@ struct Type {
       case Kind::kFloat:
       case Kind::kDouble: return (zeros | ones) == ~uint64_t{0};
       case Kind::kRef: return is_null() || (object != nullptr && is_not_null());
-      case Kind::kMeta: return is_exact || method != nullptr;
+      case Kind::kMeta: return is_exact || method != nullptr || is_null();
       default: return false;
     }
   }
+  // A constant kMeta is a class, a method or, if it is null, the address 0.
   // A constant integer's value, or a constant float's (zero-extended) or double's raw bits.
   int64_t bits() const { return static_cast<int64_t>(ones); }
 };
@@ -82,7 +84,7 @@ class Types {
   const Type* Constant(Kind kind, int64_t bits);
   const Type* Constant(const host::Constant& constant);
 
-  const Type* Null();
+  const Type* Null() const { return null_; }
   const Type* NotNull() const { return not_null_; }
   // An instance of a class or of its subtypes. A null class stands for Object.
   const Type* Instance(const host::Class* klass, Nullness nullness, bool is_exact = false);
@@ -103,12 +105,17 @@ class Types {
   static bool IsSubtype(const Type* a, const Type* b);
 
  private:
+  // `type` is in normal form.
+  const Type* FindOrAdd(const Type& type);
+
   Arena& arena_;
-  ArenaVector<const Type*> table_;
+  std::span<const Type*> table_;
   uint32_t count_ = 0;
   const Type* all_[static_cast<int>(Kind::kMask) + 1] = {};
   const Type* boolean_ = nullptr;
+  const Type* null_ = nullptr;
   const Type* not_null_ = nullptr;
+  const Type* declared_[kJavaKindCount] = {};
 };
 
 }  // namespace fathom::ir

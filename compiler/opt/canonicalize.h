@@ -1,0 +1,18 @@
+// Iterative global value numbering: brings the nodes on the graph's worklist, and all that they affect, into
+// canonical form. The first call visits every node and turns the worklist on for good.
+//
+// Afterwards no node is dead or unreachable, no rule applies, no test is constant or negated, no Region has
+// one path, and no phi has one value. Types of arithmetic are inferred anew from the inputs; those of loads
+// and phis only narrow, so a pass that gives a phi new values must see to its type.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace fathom::opt {
+
+void Canonicalize(ir::Graph& graph);
+
+// The same for floating nodes alone, so that a ControlFlow stays valid. Fixed nodes stay queued.
+void CanonicalizeValues(ir::Graph& graph);
+
+}  // namespace fathom::opt
