@@ -40,6 +40,8 @@ struct Shape {
 
   Kind kind = Kind::kInstance;
   uint8_t element_size_log2 = 0;
+  // How often one thread took an instance's lock from another. See mark_word.h.
+  uint8_t lock_revocations = 0;
   // With the header, and a multiple of 8. Zero for an array.
   uint32_t instance_size = 0;
   // Inherited fields included.

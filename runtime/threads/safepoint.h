@@ -17,7 +17,7 @@ namespace fathom::vm {
 void WakeStopper();
 
 inline void EnterSafeState(Thread* thread) {
-  thread->state.store(Thread::State::kSafe, std::memory_order_release);
+  thread->state.store(thread->away_state, std::memory_order_release);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (thread->is_poll_requested()) [[unlikely]]
     WakeStopper();
@@ -46,7 +46,7 @@ class SafeRegion {
 class JavaRegion {
  public:
   explicit JavaRegion(Thread* thread)
-      : thread_(thread), was_safe_(thread->state.load(std::memory_order_relaxed) == Thread::State::kSafe) {
+      : thread_(thread), was_safe_(thread->state.load(std::memory_order_relaxed) != Thread::State::kJava) {
     if (was_safe_) EnterJavaState(thread);
   }
   JavaRegion(const JavaRegion&) = delete;

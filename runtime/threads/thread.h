@@ -16,11 +16,13 @@
 namespace fathom::vm {
 
 struct FrameLink;
-class Monitor;
+struct PatchedReturn;
+struct Replacement;
 
 class Thread {
  public:
-  enum class State : uint32_t { kSafe, kJava };
+  // kCritical is the safe state within a critical section: the collector waits for it to end.
+  enum class State : uint32_t { kSafe, kJava, kCritical };
 
   // What `stack_limit` is raised to, to make the thread look at `stop_requested`.
   static constexpr uintptr_t kPollRequested = ~uintptr_t{0};
@@ -72,6 +74,8 @@ class Thread {
   // The thread's number, placed as a thin lock has it.
   uint32_t lock_id = 0;
   std::atomic<State> state = State::kSafe;
+  // The state that it takes on leaving the Java state.
+  State away_state = State::kSafe;
   std::atomic<uint32_t> stop_requested = 0;
   uint32_t hash_seed = 0;
   uint64_t runtime_arguments[host::kMaxRuntimeArguments] = {};
@@ -88,11 +92,11 @@ class Thread {
   // For the JDK layer's own state.
   void* jdk_data = nullptr;
 
-  // The rest is private to runtime/heap and runtime/threads.
+  // The rest is private to runtime/heap, runtime/threads and runtime/tiering.
   // The allocation buffer goes on to here, but is zeroed only up to `buffer_end`.
   char* buffer_limit = nullptr;
   uint32_t buffer_refills = 0;
-  std::atomic<int32_t> critical_depth = 0;
+  int32_t critical_depth = 0;
   // Bytes of all the buffers and large objects that it has taken.
   int64_t allocated_bytes = 0;
   // What `stack_limit` is when no poll is requested.
@@ -111,6 +115,9 @@ class Thread {
   // In a monitor's wait set.
   Thread* next_waiter = nullptr;
   std::atomic<bool> is_notified = false;
+  // The return addresses that were replaced in order to deoptimize, and the innermost on-stack replacement.
+  PatchedReturn* patched_returns = nullptr;
+  Replacement* replacement = nullptr;
 
  private:
   friend void SetCurrentThread(Thread* thread);

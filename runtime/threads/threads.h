@@ -32,6 +32,9 @@ void BindThreadObject(Thread* thread, Ref object);
 // Reports a pending exception as uncaught, runs Thread.exit, wakes joiners, and deletes `thread`.
 void DetachCurrentThread(Thread* thread);
 
+// The machine stack for a thread that is to have `java_bytes` as -Xss counts them.
+size_t NativeStackSize(size_t java_bytes);
+
 // Thread.start0. May throw OutOfMemoryError.
 void StartThread(Thread* thread, Handle object);
 // Returns when every other thread is a daemon.
