@@ -1,0 +1,30 @@
+// Class-hierarchy analysis: questions about all the loaded subtypes of a class.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "runtime/classes/class.h"
+
+namespace fathom::vm {
+
+// See host::Host. An answer holds until OnClassAdded is called with a subtype of `klass`.
+Method* UniqueTarget(Class* klass, Method* resolved);
+Class* UniqueConcreteSubclass(Class* klass);
+
+// Makes a new class known to its supertypes, and forgets one that is being unloaded.
+void AddToHierarchy(Class* klass);
+void RemoveFromHierarchy(Class* klass);
+
+struct ClassCounts {
+  int64_t loaded = 0;
+  int64_t unloaded = 0;
+};
+
+// Since the VM started. Array classes do not count.
+ClassCounts CountClasses();
+
+// Visits hidden classes too, but no array class. It holds MetadataLock.
+void ForEachClass(absl::FunctionRef<void(Class*)> visit);
+
+}  // namespace fathom::vm
