@@ -32,7 +32,9 @@ class Class : public host::Class {
  public:
   static constexpr int kDisplaySize = 8;
 
-  static Class* From(const host::Class* klass) { return static_cast<Class*>(const_cast<host::Class*>(klass)); }
+  static Class* From(const host::Class* klass) {
+    return static_cast<Class*>(const_cast<host::Class*>(klass));
+  }
   static Class* At(uint32_t address) { return FromLowAddress<Class>(address); }
   uint32_t address() const { return LowAddress(this); }
 

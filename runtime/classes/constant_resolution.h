@@ -1,7 +1,8 @@
-// Resolution of what a class's constant pool and instructions name. Results and linkage errors are remembered.
+// Resolution of what a class's constant pool and instructions name. Results and linkage errors are
+// remembered.
 //
-// As in resolution.h, a null Thread asks quietly. That form serves the compiler: it takes only classes that are
-// already loaded, and does not stop at a safepoint. None of these initializes the class that it returns.
+// As in resolution.h, a null Thread asks quietly. That form serves the compiler: it takes only classes that
+// are already loaded, and does not stop at a safepoint. None of these initializes the class that it returns.
 #pragma once
 
 #include <optional>

@@ -1,7 +1,8 @@
 // Selection (JVMS 5.4.6): which method a call reaches on a given receiver. Nothing here stops at a safepoint.
 //
 // A class's method is found in the vtable. An interface's is found by its selector, in a table that each
-// receiver class fills as calls are made. Where selection fails, the result is a method that throws the error.
+// receiver class fills as calls are made. Where selection fails, the result is a method that throws the
+// error.
 #pragma once
 
 #include <cstdint>

@@ -10,7 +10,9 @@ class Class;
 
 class Field : public host::Field {
  public:
-  static Field* From(const host::Field* field) { return static_cast<Field*>(const_cast<host::Field*>(field)); }
+  static Field* From(const host::Field* field) {
+    return static_cast<Field*>(const_cast<host::Field*>(field));
+  }
 
   // Defined in class.h.
   inline Class* owner() const;

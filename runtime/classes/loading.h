@@ -27,7 +27,8 @@ struct BootClassFile {
 struct LoadingOptions {
   // Reads a class for the boot loader. `module` is the boot module that has its package. If it is empty the
   // class can only come from -Xbootclasspath/a.
-  std::function<std::optional<BootClassFile>(absl::string_view module, absl::string_view name)> read_boot_class;
+  std::function<std::optional<BootClassFile>(absl::string_view module, absl::string_view name)>
+      read_boot_class;
   int newest_version = bytecode::kJava17Version;
   bool enable_preview = false;
   bool verify_boot_classes = false;

@@ -10,7 +10,8 @@
 
 namespace fathom::vm {
 
-// Declared or inherited members, with no checks. Null if there is none. An empty descriptor matches any field.
+// Declared or inherited members, with no checks. Null if there is none. An empty descriptor matches any
+// field.
 Field* LookUpField(Class* klass, absl::string_view name, absl::string_view descriptor = {});
 Method* LookUpMethod(Class* klass, absl::string_view name, absl::string_view descriptor);
 

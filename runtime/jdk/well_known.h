@@ -1,5 +1,5 @@
-// The classes and fields of the JDK that the VM uses directly. well_known.inc lists them, and StartLoading fills
-// these tables. The classes are loaded then, but not initialized.
+// The classes and fields of the JDK that the VM uses directly. well_known.inc lists them, and StartLoading
+// fills these tables. The classes are loaded then, but not initialized.
 #pragma once
 
 #include <cstdint>
