@@ -13,6 +13,8 @@
 
 namespace fathom::ir {
 
+inline constexpr int kMaxVectorBytes = 64;
+
 // Lanes have no sign, so `lane` is never kBoolean or kChar. A vector has from 4 to Target::vector_bytes()
 // bytes.
 struct Shape {
@@ -51,6 +53,9 @@ class VectorBuilder {
   Builder& scalar() const { return builder_; }
   // AVX-512 can mask any access. AVX2 can mask only lanes of 32 or 64 bits, 16 bytes or more at a time.
   static bool CanMask(host::Target target, Shape shape);
+
+  // Whether it is a constant whose every 64 bits are `word`.
+  static bool IsFilledWith(const Node* vector, int64_t word);
 
   // Sources. `bits` are as Type::bits() gives them.
   Node* Constant(Shape shape, std::span<const int64_t> bits);
@@ -110,7 +115,7 @@ class VectorBuilder {
   // By a vector of indices as wide as the lanes, which have 32 or 64 bits, modulo the number of lanes.
   Node* Rearrange(Node* value, Node* indices);
   // The lanes of `low` from `first` on, then those of `high`.
-  Node* Slice(Node* low, Node* high, int first);
+  Node* Window(Node* low, Node* high, int first);
 
   // To scalars, from lanes of 32 or 64 bits. Reduce takes an `op` of Binary, and combines lanes in any order.
   Node* FirstLane(Node* value);
@@ -124,6 +129,9 @@ class VectorBuilder {
   Node* Recut(Node* value, JavaKind lane) { return Reinterpret(value, Shape::Of(value).Recut(lane)); }
   // Without AVX-512, the mask with lanes as wide as those of `shape`.
   Node* MaskFor(Shape shape, Node* mask);
+  Node* SignBits(Shape shape) {
+    return Splat(shape, static_cast<int64_t>(uint64_t{1} << (shape.lane_bits() - 1)));
+  }
   // The same 16 bytes, as often as they fit.
   Node* RepeatedBytes(Shape shape, std::span<const int64_t, 16> bytes);
 
@@ -135,6 +143,7 @@ class VectorBuilder {
   Node* CountLeadingZeros(Node* value);
   Node* ReverseBytes(Node* value);
   Node* Reverse(Node* value);
+  Node* CutByShuffles(Node* value, Shape to);
   Node* ShuffleByPermutes(Inputs sources, std::span<const int> indices);
   Node* ShuffleByBytes(Inputs sources, std::span<const int> indices);
 
