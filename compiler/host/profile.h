@@ -6,7 +6,8 @@
 //   tableswitch, lookupswitch            [default, each case in order]
 //   invokestatic, -special, -dynamic     [calls]
 //   invokevirtual, -interface            [calls], a TypeRow of the receiver
-//   checkcast, instanceof, aastore       a TypeRow of the operand
+//   checkcast, instanceof                a TypeRow of the operand
+//   aastore                              a TypeRow of the array
 // An invoke with a reference argument, beside its receiver, ends with a TypeRow of the first such argument.
 #pragma once
 

@@ -11,6 +11,7 @@
 
 #include <cstdint>
 
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/observer.h"
@@ -42,6 +43,8 @@ class Activation {
   virtual ExceptionRoute RouteOfExceptions() = 0;
   // Ends the current path by sending it to the handlers.
   virtual void Dispatch(Node* exception) = 0;
+  // Whether this thread must already have begun to initialize the class, to get here.
+  virtual bool HasInitialized(const host::Class& klass) const = 0;
   // See GraphKit::CallOriginal.
   virtual Node* CallOriginal(const host::Method& target, ir::Inputs arguments) = 0;
 
@@ -51,7 +54,7 @@ class Activation {
 
 class GraphKit : public ir::Builder {
  public:
-  using Builder::Builder;
+  explicit GraphKit(ir::Graph& graph) : Builder(graph, graph.start()), stable_arrays_(graph.arena()) {}
 
   host::Host& host() const { return graph().host(); }
   const host::Layout& layout() const { return graph().layout(); }
@@ -70,8 +73,13 @@ class GraphKit : public ir::Builder {
   bool CanBet(host::Failure failure) const;
   // Deoptimizes unless the condition holds. Yields the point to pin to.
   Node* Bet(Condition condition, host::Failure failure);
-  // Leaves the rest to the interpreter.
+  // Leaves the rest to the interpreter. The host must have one.
   void Trap(host::Failure failure);
+  // Gives up the compilation, unless it has failed already, and ends the path.
+  void Fail(absl::Status status);
+  // Fails because of what the current bytecode needs.
+  void Refuse(absl::string_view reason);
+  const absl::Status& status() const { return status_; }
   // Throws the failure's exception unless the condition holds, by a Guard, a Check or a branch to the
   // handlers. Yields the point to pin to.
   Node* Require(Condition condition, host::Failure failure, Node* first = nullptr, Node* second = nullptr);
@@ -122,18 +130,25 @@ class GraphKit : public ir::Builder {
 
   // Ends the path. The exception is not null.
   void Throw(Node* exception);
+  // Ends the path: the interpreter throws the exception at the state's bytecode.
+  void ThrowInInterpreter(Node* exception, Node* state, host::Failure failure);
 
   // Tells the observer, if there is one. The remark's position is the current one.
   bool is_observed() const { return graph().observer() != nullptr; }
   void Note(ir::Remark remark) const;
 
  private:
-  // Gives a node that may throw its exceptional path, if it needs one.
-  void CatchExceptionOf(Node* thrower, ExceptionRoute route);
-  Node* AppendThrowing(ir::Op op, const ir::Type* type, host::Resume resume, ir::Inputs operands,
-                       ir::Attribute attribute);
+  // Appends a node that may throw, and gives it its exceptional path if it needs one.
+  Node* AppendThrowing(ir::Op op, const ir::Type* type, Node* state, ir::Inputs operands,
+                       ir::Attribute attribute = {});
+  void CatchException(Node* thrower);
+  void ThrowFailure(host::Failure failure, Node* first, Node* second);
+  bool IsStableArray(const Node* array) const;
 
   Activation* activation_ = nullptr;
+  absl::Status status_;
+  // The constant arrays that were reached through a @Stable field.
+  ArenaVector<Node*> stable_arrays_;
 };
 
 // Paths that lead to one point, each with a value or all without.
