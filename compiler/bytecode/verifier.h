@@ -32,4 +32,7 @@ class ClassHierarchy {
 // version 50 fails. Fails with VerifyError or ClassFormatError (see errors.h), or with an error of Load.
 absl::Status Verify(const ClassFile& file, ClassHierarchy& hierarchy);
 
+// The same for one method of the class.
+absl::Status Verify(const ClassFile& file, const MethodInfo& method, ClassHierarchy& hierarchy);
+
 }  // namespace fathom::bytecode

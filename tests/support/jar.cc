@@ -8,7 +8,10 @@
 namespace fathom::testing {
 
 std::map<std::string, std::vector<uint8_t>> ReadClasses(const std::string& path) {
-  zip_t* const jar = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
+  // A jmod is a zip file behind four bytes of its own.
+  zip_source_t* const source =
+      zip_source_file_create(path.c_str(), path.ends_with(".jmod") ? 4 : 0, 0, nullptr);
+  zip_t* const jar = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, nullptr);
   if (jar == nullptr) FailInvariant(__FILE__, __LINE__, ("cannot open " + path).c_str());
   std::map<std::string, std::vector<uint8_t>> classes;
   zip_stat_t entry;

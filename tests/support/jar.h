@@ -1,4 +1,4 @@
-// Reads the class files of a jar that java_jar made.
+// Reads the class files of a jar or jmod.
 #pragma once
 
 #include <cstdint>
