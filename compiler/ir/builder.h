@@ -100,9 +100,7 @@ class Builder {
   Node* Select(Condition condition, Node* if_true, Node* if_false);
 
   // The value with a type that holds below `pin`.
-  Node* Cast(Node* pin, Node* value, const Type* type) {
-    return Pure(Op::kCast, value->kind(), {pin, value}, type);
-  }
+  Node* Cast(Node* pin, Node* value, const Type* type);
 
   // Memory. A load reads at the current point. Its `pin` may be null if the base's type alone makes it safe.
   Node* Load(const Type* type, Node* pin, Node* base, Node* index, Access access);
@@ -116,8 +114,7 @@ class Builder {
 
   // Control. A branch leaves the builder dead until one way is made current.
   Fork Branch(Condition condition, float probability);
-  // Each returns the point to pin to, which is an earlier node if that made the same test. If the test always
-  // fails, the path ends and they return null.
+  // Each returns the new current point, to pin to. If it always fails, the path ends and they return null.
   Node* Guard(Condition condition, host::Failure failure, Node* state);
   Node* Check(Condition condition, host::Failure failure, Node* first = nullptr, Node* second = nullptr);
   // Merges paths, none of them null, and makes the merge current.
@@ -126,9 +123,6 @@ class Builder {
   Node* Phi(Node* merge, Inputs values);
 
  private:
-  // A node shortly above the current point, below which the condition is known to hold.
-  Node* FindSameTest(Condition condition) const;
-
   Graph& graph_;
   Node* control_;
   int32_t position_;

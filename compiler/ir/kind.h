@@ -46,4 +46,17 @@ constexpr JavaKind JavaKindOf(Kind kind) {
 constexpr bool IsInteger(Kind kind) { return kind == Kind::kInt || kind == Kind::kLong; }
 constexpr bool IsFloating(Kind kind) { return kind == Kind::kFloat || kind == Kind::kDouble; }
 
+constexpr bool IsNumeric(Kind kind) { return IsInteger(kind) || IsFloating(kind); }
+
+// Of a numeric kind.
+constexpr int BitWidth(Kind kind) { return kind == Kind::kLong || kind == Kind::kDouble ? 64 : 32; }
+// Of an integer kind.
+constexpr int64_t MinOf(Kind kind) { return kind == Kind::kLong ? INT64_MIN : INT32_MIN; }
+constexpr int64_t MaxOf(Kind kind) { return kind == Kind::kLong ? INT64_MAX : INT32_MAX; }
+// The low bits that a numeric kind has, extended as Type::bits() has them.
+constexpr int64_t Wrap(Kind kind, uint64_t bits) {
+  if (kind == Kind::kInt) return static_cast<int32_t>(bits);
+  return static_cast<int64_t>(kind == Kind::kFloat ? static_cast<uint32_t>(bits) : bits);
+}
+
 }  // namespace fathom::ir

@@ -25,6 +25,8 @@ struct Type {
   // A vector's or mask's shape.
   JavaKind lane = JavaKind::kVoid;
   uint8_t lanes = 0;
+  // A constant array from a @Stable field: an element that is not zero never changes.
+  bool is_stable = false;
 
   // An integer's signed range, or an array's length.
   int64_t min = 0;
@@ -45,6 +47,7 @@ struct Type {
   bool is_null() const { return nullness == Nullness::kNull; }
   bool is_not_null() const { return nullness == Nullness::kNotNull; }
   bool is_non_negative() const { return min >= 0; }
+  bool is_boolean() const { return kind == Kind::kInt && min >= 0 && max <= 1; }
   bool MayBe(int64_t value) const {
     const auto bits = static_cast<uint64_t>(value);
     return min <= value && value <= max && (bits & zeros) == 0 && (~bits & ones) == 0;
@@ -103,6 +106,8 @@ class Types {
   const Type* Join(const Type* a, const Type* b);
   // Whether every value of `a` is one of `b`.
   static bool IsSubtype(const Type* a, const Type* b);
+  // Whether no class is within both class bounds.
+  static bool HaveDisjointClasses(const Type* a, const Type* b);
 
  private:
   // `type` is in normal form.
