@@ -8,23 +8,26 @@
 namespace fathom::bytecode {
 namespace {
 
-absl::Status VerifyEach(const ClassFile& file, std::span<const MethodInfo> methods, ClassHierarchy& hierarchy,
-                        void (*verify)(verifier::TypeSystem&, const MethodInfo&)) {
-  verifier::TypeSystem types(file, hierarchy);
+using verifier::TypeSystem;
+
+void VerifyEach(TypeSystem& types, std::span<const MethodInfo> methods,
+                void (*verify)(TypeSystem&, const MethodInfo&)) {
   for (const MethodInfo& method : methods) {
     if (method.has_code() && !types.failed()) verify(types, method);
   }
-  return types.status();
 }
 
 absl::Status VerifyMethods(const ClassFile& file, std::span<const MethodInfo> methods,
                            ClassHierarchy& hierarchy) {
   if (file.major_version >= kJava6Version) {
-    absl::Status status = VerifyEach(file, methods, hierarchy, verifier::CheckTypes);
-    const bool is_rejected = absl::IsFailedPrecondition(status) || absl::IsInvalidArgument(status);
-    if (!is_rejected || file.major_version > kJava6Version) return status;
+    TypeSystem types(file, hierarchy);
+    VerifyEach(types, methods, verifier::CheckTypes);
+    // Tools of that time changed code and left its stack maps stale.
+    if (file.major_version > kJava6Version || !types.is_rejected()) return types.status();
   }
-  return VerifyEach(file, methods, hierarchy, verifier::InferTypes);
+  TypeSystem types(file, hierarchy);
+  VerifyEach(types, methods, verifier::InferTypes);
+  return types.status();
 }
 
 }  // namespace

@@ -33,12 +33,12 @@ void MethodVerifier::Reject(const absl::AlphaNum& a, const absl::AlphaNum& b, co
   std::string text = absl::StrCat(a, b, c, d, " in method ", ExternalName(types_.file().name), ".",
                                   method_.name, method_.descriptor);
   if (bci_ >= 0) absl::StrAppend(&text, " at bci ", bci_, " (", NameOf(At(bci_).op()), ")");
-  types_.Fail(VerifyError(text));
+  types_.Reject(VerifyError(text));
 }
 
 void MethodVerifier::Malformed(absl::string_view why) {
-  types_.Fail(ClassFormatError(absl::StrCat(why, " in method ", ExternalName(types_.file().name), ".",
-                                            method_.name, method_.descriptor)));
+  types_.Reject(ClassFormatError(absl::StrCat(why, " in method ", ExternalName(types_.file().name), ".",
+                                              method_.name, method_.descriptor)));
 }
 
 void MethodVerifier::Mismatch(const char* place, absl::string_view expected, Type found) {

@@ -87,40 +87,41 @@ class TypeChecker final : MethodVerifier {
     for (size_t i = 0; i < stack.size(); ++i) check("stack slot ", i, stack[i], declared.stack[i]);
   }
 
+  void Unreadable(absl::string_view why) {
+    types_.Fail(ClassFormatError(
+        absl::StrCat("StackMapTable format error: ", why, " in class file ", types_.file().name)));
+  }
+
   void ReadStackMaps() {
     ByteReader in(code_.stack_map_table);
     StackMap map{-1, frame_};
     for (int count = in.U2(); count > 0 && !failed(); --count) {
       ReadStackMap(in, map);
       if (in.overran()) break;
-      if (map.frame.locals.size() > code_.max_locals || map.frame.stack.size() > code_.max_stack) {
-        Malformed("StackMapTable format error: bad type array size");
-      }
       if (!IsInstruction(map.bci)) Reject("StackMapTable error: bad offset");
       Charge(map.frame.locals.size());
       maps_.push_back(map);
     }
-    if (in.overran() || !in.at_end()) Malformed("StackMapTable format error: wrong attribute size");
+    if (in.overran() || !in.at_end()) Unreadable("wrong attribute size");
   }
 
   // Each is a change to the one before.
   void ReadStackMap(ByteReader& in, StackMap& map) {
     const int form = in.U1();
-    if (form >= kReserved && form < kSameLocalsOneItemExtended)
-      return Malformed("StackMapTable format error: reserved frame type");
+    if (form >= kReserved && form < kSameLocalsOneItemExtended) return Unreadable("reserved frame type");
     map.bci += 1 + (form < kReserved ? form % kSameLocalsOneItem : in.U2());
     Frame& frame = map.frame;
     frame.stack.clear();
     if (form == kFull) {
       frame.locals.clear();
-      ReadTypes(in, in.U2(), frame.locals);
-      ReadTypes(in, in.U2(), frame.stack);
+      ReadTypes(in, in.U2(), code_.max_locals, frame.locals);
+      ReadTypes(in, in.U2(), code_.max_stack, frame.stack);
     } else if (form >= kSameExtended) {
-      ReadTypes(in, form - kSameExtended, frame.locals);
+      ReadTypes(in, form - kSameExtended, code_.max_locals, frame.locals);
     } else if (form > kSameLocalsOneItemExtended) {
       Chop(kSameExtended - form, frame.locals);
     } else if (form >= kSameLocalsOneItem) {
-      ReadTypes(in, 1, frame.stack);
+      ReadTypes(in, 1, code_.max_stack, frame.stack);
     }
     const auto has_this = [](const std::vector<Type>& types) {
       return std::count(types.begin(), types.end(), Type(Type::kUninitializedThis)) != 0;
@@ -135,11 +136,12 @@ class TypeChecker final : MethodVerifier {
     }
   }
 
-  void ReadTypes(ByteReader& in, int count, std::vector<Type>& types) {
+  void ReadTypes(ByteReader& in, int count, size_t limit, std::vector<Type>& types) {
     for (; count > 0 && !in.overran(); --count) {
       const Type type = types.emplace_back(ReadType(in));
       if (type.is_wide()) types.push_back(type.half());
     }
+    if (types.size() > limit && !in.overran()) Malformed("StackMapTable format error: bad type array size");
   }
 
   Type ReadType(ByteReader& in) {
@@ -157,10 +159,12 @@ class TypeChecker final : MethodVerifier {
     const uint16_t operand = in.U2();
     if (tag == kObjectTag && pool_.tag(operand) == Tag::kClass)
       return types_.Named(pool_.ClassNameAt(operand));
-    if (tag == kUninitializedTag && IsInstruction(operand) && At(operand).op() == Bytecode::kNew) {
-      return {Type::kUninitialized, operand};
+    if (tag == kUninitializedTag) {
+      if (IsInstruction(operand) && At(operand).op() == Bytecode::kNew)
+        return {Type::kUninitialized, operand};
+      Malformed("StackMapTable format error: bad offset for Uninitialized");
     }
-    Malformed("StackMapTable format error: bad verification type");
+    Unreadable("bad verification type");
     return {};
   }
 

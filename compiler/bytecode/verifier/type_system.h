@@ -51,7 +51,13 @@ class TypeSystem {
   const ClassFile& file() const { return file_; }
   const absl::Status& status() const { return status_; }
   bool failed() const { return !status_.ok(); }
+  // Whether the error is a verdict on the code, rather than a failure to read it or to load a class.
+  bool is_rejected() const { return is_rejected_; }
   void Fail(absl::Status status) { status_.Update(std::move(status)); }
+  void Reject(absl::Status status) {
+    is_rejected_ |= !failed();
+    Fail(std::move(status));
+  }
 
   Type current() const { return current_; }
   Type object() const { return object_; }
@@ -92,6 +98,7 @@ class TypeSystem {
   const ClassFile& file_;
   ClassHierarchy& hierarchy_;
   absl::Status status_;
+  bool is_rejected_ = false;
   std::vector<absl::string_view> names_;
   std::vector<Handle> handles_;
   absl::flat_hash_map<absl::string_view, uint32_t> numbers_;
