@@ -96,9 +96,9 @@ Attribute ClassFileParser::Classify(int name_index) {
   Attribute& cached = attribute_cache_[name_index];
   if (cached != Attribute::kUnclassified) return cached;
   const absl::string_view name = pool_.Utf8At(name_index);
-  for (uint8_t i = 2; i < std::size(kAttributes); ++i) {
+  for (size_t i = 2; i < std::size(kAttributes); ++i) {
     if (kAttributes[i].name == name && version() >= kAttributes[i].first_version)
-      return cached = Attribute{i};
+      return cached = static_cast<Attribute>(i);
   }
   return cached = Attribute::kUnknown;
 }
