@@ -19,6 +19,7 @@
 #include "compiler/host/target.h"
 #include "runtime/bare/objects.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/code/code_names.h"
 
 namespace fathom::bare {
 
@@ -71,6 +72,10 @@ class BareHost final : public host::Host {
   // Null if there is no room for another.
   MethodRecord* RecordOf(Method& method);
 
+  // Where installed code is made known to profilers and debuggers. Null by default.
+  const code::CodeNames* code_names() const { return code_names_.get(); }
+  void set_code_names(std::unique_ptr<code::CodeNames> names) { code_names_ = std::move(names); }
+
   host::Target target() const { return target_; }
   code::CodeMemory& code_memory() const { return *code_memory_; }
 
@@ -108,6 +113,7 @@ class BareHost final : public host::Host {
 
   const host::Target target_;
   const std::unique_ptr<code::CodeMemory> code_memory_;
+  std::unique_ptr<code::CodeNames> code_names_;
   uint8_t* const low_memory_;
   size_t low_memory_used_ = 0;
   std::deque<Class> classes_;

@@ -4,10 +4,11 @@
 #include <cstring>
 #include <utility>
 
+#include "absl/container/fixed_array.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/descriptor.h"
+#include "compiler/bytecode/method_name.h"
 #include "compiler/support/status_macros.h"
 #include "runtime/bare/thread.h"
 #include "runtime/code/install.h"
@@ -17,6 +18,7 @@ namespace fathom::bare {
 struct MethodCode {
   explicit MethodCode(std::shared_ptr<BareHost> owner) : host(std::move(owner)) {}
   ~MethodCode() {
+    name.reset();
     if (!block.empty()) host->code_memory().Free(block);
   }
 
@@ -25,6 +27,7 @@ struct MethodCode {
   // Leads to this very code, even while the method's own record leads to an earlier compilation.
   MethodRecord record;
   std::vector<Method*> callees;
+  std::unique_ptr<code::GdbEntry> name;
 };
 
 namespace {
@@ -43,6 +46,7 @@ const void* AddressOf(const Relocation& relocation) {
 }
 
 absl::StatusOr<std::shared_ptr<const MethodCode>> Install(const std::shared_ptr<BareHost>& host,
+                                                          const Method& method,
                                                           const host::CompiledCode& compiled) {
   auto result = std::make_shared<MethodCode>(host);
   for (const Relocation& relocation : compiled.relocations) {
@@ -64,6 +68,10 @@ absl::StatusOr<std::shared_ptr<const MethodCode>> Install(const std::shared_ptr<
   }
   result->block = installed->block;
   result->record.entry = installed->block.data();
+  if (const code::CodeNames* names = host->code_names()) {
+    result->name = names->Add(installed->block.first(compiled.instruction_bytes),
+                              bytecode::FullNameOf(method), compiled.frame_size);
+  }
   return result;
 }
 
@@ -77,48 +85,6 @@ bool Fits(int32_t value, JavaKind kind) {
   }
 }
 
-// The arrays of one call. The compiler tells whether two share memory by comparing their references, so the
-// same span must have the same descriptor, and other spans must be apart.
-class ArrayTable {
- public:
-  ArrayTable(BareHost& host, size_t capacity) : host_(host) { entries_.reserve(capacity); }
-
-  // Null if it overlaps another.
-  const ArrayObject* Add(const Value& array) {
-    for (const Entry& entry : entries_) {
-      if (*entry.value == array) return &entry.object;
-      if (std::max(Start(array), Start(*entry.value)) < std::min(End(array), End(*entry.value)))
-        return nullptr;
-    }
-    const Header header{static_cast<const Class*>(host_.PrimitiveArrayOf(array.element))->record->address()};
-    return &entries_.emplace_back(Entry{{header, static_cast<int32_t>(array.length), array.data}, &array})
-                .object;
-  }
-
-  Value ValueAt(uint64_t reference) const {
-    for (const Entry& entry : entries_) {
-      if (reinterpret_cast<uintptr_t>(&entry.object) == reference) return *entry.value;
-    }
-    return nullptr;
-  }
-
- private:
-  struct Entry {
-    ArrayObject object;
-    const Value* value;
-  };
-
-  static uintptr_t Start(const Value& array) { return reinterpret_cast<uintptr_t>(array.data); }
-  static uintptr_t End(const Value& array) {
-    return Start(array) + (array.length << PrimitiveSizeLog2(array.element));
-  }
-
-  BareHost& host_;
-  absl::InlinedVector<Entry, 8> entries_;
-};
-
-bool IsFloating(JavaKind kind) { return kind == JavaKind::kFloat || kind == JavaKind::kDouble; }
-
 }  // namespace
 
 Function::Function(std::shared_ptr<BareHost> host, const Method& method)
@@ -127,13 +93,17 @@ Function::Function(std::shared_ptr<BareHost> host, const Method& method)
     parameters_.push_back(
         {KindOfDescriptor(type[0]), type[0] == '[' ? KindOfDescriptor(type[1]) : JavaKind::kVoid});
   }
+  for (size_t kind = 0; kind < array_classes_.size(); ++kind) {
+    array_classes_[kind] =
+        static_cast<const Class*>(host_->PrimitiveArrayOf(static_cast<JavaKind>(kind)))->record->address();
+  }
 }
 
 absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& root, Compile compile) {
   Function function(host, root);
   const auto add = [&](const Method& method) -> absl::Status {
     ASSIGN_OR_RETURN(const host::CompiledCode compiled, compile(method));
-    ASSIGN_OR_RETURN(function.codes_.emplace_back(), Install(host, compiled));
+    ASSIGN_OR_RETURN(function.codes_.emplace_back(), Install(host, method, compiled));
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(add(root));
@@ -169,11 +139,9 @@ absl::Status Function::CheckArgument(size_t index, const Value& argument) const 
                          ? !argument.is_array() || parameter.element == JavaKind::kVoid ||
                                argument.element == parameter.element
                          : argument.kind == JavaKind::kInt && Fits(argument.As<int32_t>(), parameter.kind);
-  if (suits && argument.length <= INT32_MAX) [[likely]]
-    return absl::OkStatus();
+  if (suits) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("argument ", index + 1, " of ", method_->PrettyName(),
-                   suits ? " is too long for a Java array" : " has the wrong type"));
+      absl::StrCat("argument ", index + 1, " of ", method_->PrettyName(), " has the wrong type"));
 }
 
 absl::StatusOr<Outcome> Function::Call(std::span<const Value> arguments) const {
@@ -182,36 +150,34 @@ absl::StatusOr<Outcome> Function::Call(std::span<const Value> arguments) const {
                                                    " arguments, not ", arguments.size()));
   }
   CallFrame frame;
-  int integers = 0;
-  int floats = 0;
-  absl::InlinedVector<uint64_t, 8> stack;
-  ArrayTable arrays(*host_, arguments.size());
+  absl::FixedArray<uint64_t> stack(arguments.size());
+  absl::FixedArray<ArraySlot, 8> arrays(arguments.size());
+  FrameWriter writer(frame, stack.data(), arrays.data(), array_classes());
   for (size_t i = 0; i < arguments.size(); ++i) {
     RETURN_IF_ERROR(CheckArgument(i, arguments[i]));
-    uint64_t bits = arguments[i].bits;
-    if (arguments[i].is_array() && (bits = reinterpret_cast<uintptr_t>(arrays.Add(arguments[i]))) == 0) {
-      return absl::InvalidArgumentError(absl::StrCat("argument ", i + 1, " of ", method_->PrettyName(),
-                                                     " overlaps another array without being the same"));
-    }
-    if (IsFloating(arguments[i].kind) && floats < CallFrame::kFloatRegisters) {
-      frame.floats[floats++] = bits;
-    } else if (!IsFloating(arguments[i].kind) && integers < CallFrame::kIntegerRegisters) {
-      frame.integers[integers++] = bits;
-    } else {
-      stack.push_back(bits);
+    if (!writer.Add(arguments[i])) return UnusableArray();
+  }
+
+  Outcome outcome{.value = {}, .exception = Enter(frame)};
+  if (outcome.exception || method_->result == JavaKind::kVoid) return outcome;
+  if (method_->result != JavaKind::kReference) return Outcome{ResultOf(frame, method_->result)};
+  size_t array = 0;
+  for (const Value& argument : arguments) {
+    if (argument.is_array() && reinterpret_cast<uintptr_t>(&arrays[array++].object) == frame.integers[0]) {
+      return Outcome{argument};
     }
   }
-  frame.stack = stack.data();
-  frame.stack_count = stack.size();
+  return Outcome{nullptr};
+}
 
-  Outcome outcome{.value = {}, .exception = Enter(*host_, codes_.front()->record, frame)};
-  const JavaKind kind = method_->result;
-  if (outcome.exception || kind == JavaKind::kVoid) return outcome;
-  if (kind == JavaKind::kReference) return Outcome{arrays.ValueAt(frame.integers[0])};
-  outcome.value.kind = kind;
-  outcome.value.bits = IsFloating(kind) ? frame.floats[0] : frame.integers[0];
-  if (SlotCount(kind) == 1) outcome.value.bits = static_cast<uint32_t>(outcome.value.bits);
-  return outcome;
+absl::Status Function::UnusableArray() const {
+  return absl::InvalidArgumentError(
+      absl::StrCat("an array passed to ", method_->PrettyName(),
+                   " overlaps another without being the same, or has 2^31 elements or more"));
+}
+
+std::optional<Exception> Function::Enter(CallFrame& frame) const {
+  return bare::Enter(*host_, codes_.front()->record, frame);
 }
 
 }  // namespace fathom::bare

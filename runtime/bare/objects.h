@@ -7,6 +7,7 @@
 #include "absl/strings/string_view.h"
 #include "compiler/host/metadata.h"
 #include "compiler/host/runtime_call.h"
+#include "runtime/bare/call_frame.h"
 
 namespace fathom::bare {
 
@@ -36,18 +37,6 @@ struct ClassRecord {
 // Lies below 2 GB.
 struct MethodRecord {
   const void* entry = nullptr;
-};
-
-struct Header {
-  uint32_t klass = 0;
-  uint32_t zero = 0;
-};
-
-// Describes the caller's array for the length of one call.
-struct ArrayObject {
-  Header header;
-  int32_t length = 0;
-  void* data = nullptr;
 };
 
 // A literal. It serves only as an exception's message.
