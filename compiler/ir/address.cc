@@ -1,6 +1,6 @@
 #include "compiler/ir/address.h"
 
-#include <cstdlib>
+#include <utility>
 
 namespace fathom::ir {
 namespace {
@@ -59,22 +59,14 @@ bool AreDistinctByOrigin(const Node* a, const Node* b) {
   return a != b && IsAllocation(a) && (IsAllocation(b) || b->Is(Op::kParm) || b->is_constant());
 }
 
-Node* ValueFrom(Builder& builder, Node* source, const Type* type, Access access) {
-  const bool is_store = source->Is(Op::kStore);
-  Node* value = is_store ? source->stored() : source;
-  const JavaKind held = source->access().type;
-  if (held != access.type && (held == JavaKind::kBoolean || access.type == JavaKind::kBoolean))
-    return nullptr;
-  if (value->kind() != type->kind) {
-    const bool is_same_width =
-        IsNumeric(value->kind()) && IsNumeric(type->kind) && BitWidth(value->kind()) == BitWidth(type->kind);
-    if (!is_same_width) return nullptr;
-    value = builder.Pure(Op::kMove, type->kind, {value});
-  }
-  value = builder.Narrow(value, access.type);
-  if (Types::IsSubtype(value->type(), type)) return value;
-  // The load's users may rely on its type, which a stored value has only because it got as far as the store.
-  return is_store ? builder.Cast(source, value, type) : nullptr;
+Node* ValueStoredBy(Builder& builder, const Node* store, Kind kind, JavaKind type) {
+  const JavaKind held = store->access().type;
+  if (held != type && (held == JavaKind::kBoolean || type == JavaKind::kBoolean)) return nullptr;
+  Node* value = store->stored();
+  if (value->kind() == kind) return builder.Narrow(value, type);
+  const bool is_same_width =
+      IsNumeric(value->kind()) && IsNumeric(kind) && BitWidth(value->kind()) == BitWidth(kind);
+  return is_same_width ? builder.Pure(Op::kMove, kind, {value}) : nullptr;
 }
 
 }  // namespace fathom::ir

@@ -47,8 +47,7 @@ inline bool IsAllocation(const Node* node) { return node->Is(Op::kAllocate) || n
 // Whether two references that are no casts differ because one is newer than the other.
 bool AreDistinctByOrigin(const Node* a, const Node* b);
 
-// What a load of this type and access yields from the bytes that `source`, a Store or Load, has at exactly
-// its address. Null if that cannot be said.
-Node* ValueFrom(Builder& builder, Node* source, const Type* type, Access access);
+// What a load of this kind and type yields at exactly the address of a Store. Null if that cannot be said.
+Node* ValueStoredBy(Builder& builder, const Node* store, Kind kind, JavaKind type);
 
 }  // namespace fathom::ir

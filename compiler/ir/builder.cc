@@ -143,8 +143,9 @@ Node* Builder::Select(Condition condition, Node* if_true, Node* if_false) {
 }
 
 Node* Builder::Cast(Node* pin, Node* value, const Type* type) {
+  if (value->type() == type) return value;
   int looked_at = 0;
-  for (const Edge& use : value->uses()) {
+  for (const Edge& use : value->is_constant() ? EdgeList(nullptr) : value->uses()) {
     if (use.user->Is(Op::kCast) && use.user->attribute() == Attribute(type) &&
         IsShortlyAbove(use.user->pin(), pin)) {
       return use.user;
@@ -164,9 +165,10 @@ Node* Builder::Load(const Type* type, Node* pin, Node* base, Node* index, Access
   Origin origin = FindOrigin(graph_, address, control_);
   if (origin.source == nullptr) origin.source = FindFinalStore(graph_, address, control_);
   if (origin.source != nullptr) {
-    Node* value =
-        origin.source->Is(Op::kStore) ? ValueFrom(*this, origin.source, type, access) : Zero(type->kind);
-    if (value != nullptr) return value;
+    if (IsAllocation(origin.source)) return Zero(type->kind);
+    // The load's users may rely on its type, which the stored value need not have above this point.
+    if (Node* value = ValueStoredBy(*this, origin.source, type->kind, access.type))
+      return Cast(control_, value, type);
   }
   int looked_at = 0;
   for (const Edge& edge : pin != nullptr ? origin.memory->anchored() : EdgeList(nullptr)) {

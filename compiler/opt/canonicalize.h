@@ -1,12 +1,12 @@
 // Iterative global value numbering: brings the nodes on the graph's worklist, and all that they affect, into
 // canonical form. The first call visits every node and turns the worklist on for good.
 //
-// Afterwards no node is dead or unreachable, no rule applies, no test is constant or negated, no Region has
-// one path, and no phi has one value. Types of arithmetic are inferred anew from the inputs; those of loads
-// and phis only narrow, so a pass that gives a phi new values must see to its type.
+// Afterwards no node is dead or unreachable, no test is constant or negated, no Region has one path, and no
+// phi has one value. Types of arithmetic are inferred anew from the inputs; those of loads and phis only
+// narrow, so a pass that gives a phi new values must see to its type.
 #pragma once
 
-#include "compiler/ir/graph.h"
+#include "compiler/ir/builder.h"
 
 namespace fathom::opt {
 
@@ -14,5 +14,19 @@ void Canonicalize(ir::Graph& graph);
 
 // The same for floating nodes alone, so that a ControlFlow stays valid. Fixed nodes stay queued.
 void CanonicalizeValues(ir::Graph& graph);
+
+// For a pass that does so after each of its steps. The fixed nodes go back on the worklist when it is
+// destroyed.
+class ValueCanonicalizer {
+ public:
+  explicit ValueCanonicalizer(ir::Graph& graph) : graph_(graph), set_aside_(graph.arena()) {}
+  ~ValueCanonicalizer();
+
+  void Drain();
+
+ private:
+  ir::Graph& graph_;
+  ArenaVector<ir::Node*> set_aside_;
+};
 
 }  // namespace fathom::opt

@@ -1,0 +1,11 @@
+// Expands each Box that escape analysis has left into what valueOf does: a lookup in the cache, or a new
+// object.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace fathom::opt {
+
+void ExpandBoxes(ir::Graph& graph);
+
+}  // namespace fathom::opt
