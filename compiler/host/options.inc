@@ -55,6 +55,7 @@ FATHOM_OPTION(bool, loop_peeling,              "LoopPeeling",              true,
 FATHOM_OPTION(bool, loop_unswitching,          "LoopUnswitching",          true,  "Copy a loop for each side of an invariant test.")
 FATHOM_OPTION(bool, simplify_induction,        "SimplifyInductionVariables", true, "Merge induction variables, and remove empty loops.")
 FATHOM_OPTION(bool, loop_idioms,               "OptimizeFill",             true,  "Recognize loops that fill or copy.")
+FATHOM_OPTION(bool, loop_rotation,             "LoopRotation",             true,  "Move a loop's test from its top to its bottom.")
 FATHOM_OPTION(int,  loop_unroll_limit,         "LoopUnrollLimit",          60,    "The most nodes in an unrolled loop body; 0 turns unrolling off.")
 FATHOM_OPTION(bool, vectorize,                 "UseSuperWord",             true,  "Vectorize loops.")
 // clang-format on

@@ -99,6 +99,7 @@ struct LoopInfo {
     kUnrolled = 1 << 3,
     kVectorized = 1 << 4,
     kStripMined = 1 << 5,
+    kVersioned = 1 << 6,
   };
 
   uint32_t flags = 0;

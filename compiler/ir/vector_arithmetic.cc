@@ -68,7 +68,7 @@ Node* VectorBuilder::Binary(Op op, Node* lhs, Node* rhs) {
     case Op::kAnd: return And(lhs, rhs);
     case Op::kOr: return Or(lhs, rhs);
     case Op::kXor: return Xor(lhs, rhs);
-    default: FATHOM_UNREACHABLE();
+    default: FATHOM_CHECK(op > Op::kLoadVector); return Instruction(op, {lhs, rhs});
   }
 }
 

@@ -67,6 +67,7 @@ Node* VectorBuilder::RepeatedBytes(Shape shape, std::span<const int64_t, 16> byt
 }
 
 Node* VectorBuilder::Replicate(Shape shape, Node* scalar) {
+  if (shape.lane == JavaKind::kLong) scalar = builder_.Convert(scalar, Kind::kLong);
   return scalar->is_constant() ? Splat(shape, scalar->bits()) : Make(Op::kReplicate, shape, {pin_, scalar});
 }
 

@@ -63,6 +63,7 @@ class VectorBuilder {
   Node* Zero(Shape shape) { return Splat(shape, 0); }
   // first, first + step, and so on, in integer lanes.
   Node* Sequence(Shape shape, int64_t first = 0, int64_t step = 1);
+  // An int is cut or sign-extended to the lanes.
   Node* Replicate(Shape shape, Node* scalar);
 
   // Memory, at the current point. An index is a long, or an int that is not negative. A mask may be null.
@@ -120,6 +121,8 @@ class VectorBuilder {
   // To scalars, from lanes of 32 or 64 bits. Reduce takes an `op` of Binary, and combines lanes in any order.
   Node* FirstLane(Node* value);
   Node* Reduce(Op op, Node* value);
+  // The same in every lane.
+  Node* Spread(Op op, Node* value);
   Node* AddInOrder(Node* sum, Node* value);
 
  private:

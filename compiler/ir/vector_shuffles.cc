@@ -155,6 +155,12 @@ Node* VectorBuilder::Reduce(Op op, Node* value) {
   return FirstLane(value);
 }
 
+Node* VectorBuilder::Spread(Op op, Node* value) {
+  for (int lanes = Shape::Of(value).lanes / 2; lanes > 0; lanes /= 2)
+    value = Binary(op, value, Window(value, value, lanes));
+  return value;
+}
+
 Node* VectorBuilder::AddInOrder(Node* sum, Node* value) {
   return builder_.Append(Op::kAddReductionV, builder_.types().All(sum->kind()), {sum, value});
 }

@@ -1,0 +1,108 @@
+#include "compiler/opt/loops/loops.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "compiler/host/options.h"
+#include "compiler/opt/canonicalize.h"
+#include "compiler/opt/loops/transformations.h"
+
+namespace fathom::opt {
+namespace loops {
+namespace {
+
+// A loop is restructured at most once in a round.
+constexpr int kMaxRounds = 4;
+constexpr int kMaxVersionedSize = 300;
+
+bool HasLoops(const ir::Graph& graph) {
+  return std::ranges::any_of(graph.nodes(),
+                             [](const Node* node) { return node->is_loop() && !node->is_dead(); });
+}
+
+// Leaves room for the passes that follow.
+bool MayGrow(const ir::Graph& graph) {
+  return graph.id_limit() < static_cast<uint32_t>(graph.options().max_node_limit) / 2;
+}
+
+// What needs no change to the control flow.
+void SimplifyInPlace(LoopBody& body) {
+  Predicate(body, CanDeoptimizeAhead(body) ? Fallback::kDeoptimize : Fallback::kNone);
+  const std::optional<CountedLoop> counted = CountedLoop::Find(body);
+  if (!counted) return;
+  SimplifyInductionVariables(body, *counted);
+  if (body.loop().is_innermost) RemoveShortLoopSafepoint(body, *counted);
+}
+
+bool Version(LoopBody& body) {
+  if (CanDeoptimizeAhead(body) || body.HasCall() || body.Has(ir::LoopInfo::kVersioned)) return false;
+  if (const int size = body.Size(); size > kMaxVersionedSize) {
+    body.ReportDeclined(Topic::kLoop,
+                        {"not versioned: the loop is too large", nullptr, size, kMaxVersionedSize});
+    return false;
+  }
+  if (!Predicate(body, Fallback::kSlowCopy)) return false;
+  body.Set(ir::LoopInfo::kVersioned);
+  return true;
+}
+
+bool Restructure(LoopBody& body, int round) {
+  if (const std::optional<CountedLoop> counted = CountedLoop::Find(body)) {
+    if (RemoveEmptyLoop(body, *counted)) return true;
+  }
+  if (body.IsCold() || !MayGrow(body.graph())) return false;
+  return Version(body) || Unswitch(body, round) || Peel(body);
+}
+
+// Returns whether another round may find more.
+bool SimplifyOnce(ir::Graph& graph, int round) {
+  LoopNest nest(graph);
+  const std::span<ir::Loop* const> all = nest.flow.loops();
+  // Inner loops first, so that what leaves one may go on to leave the next.
+  for (size_t i = all.size(); i-- > 0;) {
+    LoopBody body(nest, *all[i]);
+    if (!body.Has(ir::LoopInfo::kSlowVersion)) SimplifyInPlace(body);
+  }
+  bool has_changed = false;
+  for (const ir::Loop* loop : all) {
+    if (!loop->is_innermost || round + 1 == kMaxRounds) continue;
+    LoopBody body(nest, *loop);
+    has_changed |= Restructure(body, round);
+  }
+  return has_changed;
+}
+
+void Shape(LoopBody& body) {
+  const std::optional<CountedLoop> counted = CountedLoop::Find(body);
+  if (!counted) {
+    body.ReportDeclined(Topic::kVectorization, {"the loop is not counted"});
+  } else if (Vectorize(body, *counted) || Unroll(body, *counted)) {
+    return;
+  }
+  Rotate(body);
+}
+
+}  // namespace
+}  // namespace loops
+
+bool SimplifyLoops(ir::Graph& graph) {
+  if (!loops::HasLoops(graph)) return false;
+  for (int round = 0; loops::SimplifyOnce(graph, round); ++round) Canonicalize(graph);
+  for (ir::Node* node : graph.nodes()) {
+    if (node->Is(ir::Op::kAnchor) && !node->is_dead()) graph.Unlink(node);
+  }
+  Canonicalize(graph);
+  return true;
+}
+
+void ShapeLoops(ir::Graph& graph) {
+  loops::LoopNest nest(graph);
+  for (const ir::Loop* loop : nest.flow.loops()) {
+    if (!loop->is_innermost || !loops::MayGrow(graph)) continue;
+    loops::LoopBody body(nest, *loop);
+    if (!body.IsCold()) loops::Shape(body);
+  }
+  Canonicalize(graph);
+}
+
+}  // namespace fathom::opt

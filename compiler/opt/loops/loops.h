@@ -1,0 +1,17 @@
+// The loop optimizer. docs/loops.md describes what it does. Each entry point takes a canonical graph, and
+// leaves one.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace fathom::opt {
+
+// Finds counted loops and takes checks and invariant tests out of loops, by predication, versioning,
+// unswitching and peeling. Returns whether the graph had any loop.
+bool SimplifyLoops(ir::Graph& graph);
+
+// Gives innermost loops their final shape: idioms, vectors, unrolling, strips and rotation. No scalar pass
+// that moves loads or stores may follow it.
+void ShapeLoops(ir::Graph& graph);
+
+}  // namespace fathom::opt
