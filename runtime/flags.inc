@@ -17,6 +17,19 @@ FATHOM_FLAG(bool,   gc_stress,              "GCStress",               false,    
 FATHOM_FLAG(int,    gc_stress_interval,     "GCStressInterval",       1,         "With GCStress, collect only at every Nth allocation.")
 FATHOM_FLAG(bool,   verify_heap,            "VerifyHeap",             false,     "Check every reference around each collection.")
 
+// Classes and the class library.
+FATHOM_FLAG(bool,   verify_user_classes,    "BytecodeVerificationRemote", true,  "Verify the classes of every loader but the boot loader.")
+FATHOM_FLAG(bool,   verify_boot_classes,    "BytecodeVerificationLocal", false,  "-Xverify:all: verify the boot loader's too.")
+FATHOM_FLAG(bool,   enable_preview,         "EnablePreview",          false,     "--enable-preview: accept classes that use preview features.")
+FATHOM_FLAG(bool,   trace_class_loading,    "TraceClassLoading",      false,     "-verbose:class: a line for each class.")
+FATHOM_FLAG(std::string, boot_class_path,   "BootClassPathAppend",    "",        "-Xbootclasspath/a: more folders and jars for the boot loader.")
+FATHOM_FLAG(bool,   helpful_null_messages,  "ShowCodeDetailsInExceptionMessages", true, "Say what was null in a NullPointerException.")
+FATHOM_FLAG(int,    max_stack_trace_depth,  "MaxJavaStackTraceDepth", 1024,      "The most frames in a stack trace; 0 for all.")
+FATHOM_FLAG(size_t, max_direct_memory_size, "MaxDirectMemorySize",    0,         "The most memory in direct buffers: by default, as much as the heap.")
+FATHOM_FLAG(int,    auto_box_cache_max,     "AutoBoxCacheMax",        127,       "The greatest Integer that valueOf caches.")
+FATHOM_FLAG(int,    active_processor_count, "ActiveProcessorCount",   0,         "Overrides Runtime.availableProcessors().")
+FATHOM_FLAG(bool,   reduce_signal_usage,    "ReduceSignalUsage",      false,     "-Xrs: leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone.")
+
 // Tiers.
 FATHOM_FLAG(bool,   tiered_compilation,     "TieredCompilation",      true,      "When off, hot methods go straight to the optimizer, with no profile.")
 FATHOM_FLAG(int,    tiered_stop_at_level,   "TieredStopAtLevel",      4,         "The highest level to compile at.")

@@ -55,12 +55,21 @@ Ref MakeClassArray(Thread* thread, std::span<Class* const> classes);
 Ref MakeStringArray(Thread* thread, std::span<const std::string> texts);
 Ref MakePrimitiveArray(Thread* thread, JavaKind kind, size_t length, const void* elements);
 
+// A ByteBuffer over memory that it does not own.
+Ref NewDirectBuffer(Thread* thread, void* address, int64_t capacity);
+
 // These give null for a view whose data() is null, as a class file's absent attribute is.
 Ref NewOptionalString(Thread* thread, absl::string_view text);
 Ref NewOptionalBytes(Thread* thread, std::span<const uint8_t> bytes);
 
-// From the encoding of command lines and paths, which is taken to be UTF-8.
-Ref NewPlatformString(Thread* thread, absl::string_view text);
-std::string PlatformTextOf(Ref string);
+// From the locale's encoding, which command lines and paths are in.
+Ref NewPlatformString(Thread* thread, const std::string& text);
+Ref MakePlatformStringArray(Thread* thread, std::span<const std::string> texts);
+
+// Stores `value`, which may have been allocated a moment ago, unless making it threw.
+inline bool Store(Thread* thread, Handle object, const JdkField<Ref>& field, Ref value) {
+  field.Set(*object, value);
+  return !thread->has_exception();
+}
 
 }  // namespace fathom::vm

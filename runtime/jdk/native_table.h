@@ -49,9 +49,8 @@ inline Handle HandleOf(jobject object) { return Handle(reinterpret_cast<Ref*>(ob
 inline jobject JniObject(Handle handle) {
   return handle.is_null() ? nullptr : reinterpret_cast<jobject>(handle.slot());
 }
-inline jobject NewLocalReference(Thread* thread, Ref object) {
-  return object ? JniObject(thread->NewHandle(object)) : nullptr;
-}
+// In the thread's LocalFrame.
+jobject NewLocalReference(Thread* thread, Ref object);
 
 // The collector keeps the low half of a frame's slot current, so the slot can serve as a handle.
 inline Handle HandleOfSlot(const Value* slot) {
@@ -209,7 +208,7 @@ Native Export(const char* symbol) {
 // For a registerNatives, since the table has done its work.
 inline void DoNothing(Thread*) {}
 
-// The tables. native_call.cc joins them.
+// The tables. native_table.cc joins them.
 std::span<const Native> ArrayNatives();
 std::span<const Native> ClassNatives();
 std::span<const Native> ConstantPoolNatives();
@@ -225,5 +224,8 @@ std::span<const Native> StackNatives();
 std::span<const Native> SystemNatives();
 std::span<const Native> ThreadNatives();
 std::span<const Native> UnsafeNatives();
+
+// Of a boot class. Null if the VM does not supply it.
+const Native* FindNative(const Method& method);
 
 }  // namespace fathom::vm

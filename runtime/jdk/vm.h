@@ -20,9 +20,12 @@ struct VmConfig {
   // The VM serves a tool that inspects classes. It fixes the JDK's hash salt, so that results repeat, reads
   // no JAVA_TOOL_OPTIONS and leaves the terminal's signals alone.
   bool for_tool = false;
+  // Told the status before System.exit or Runtime.halt ends the process.
+  void (*on_exit)(int status) = nullptr;
 };
 
-// Boots the JDK. The calling thread becomes Java's "main" thread, and is in the VM on return.
+// Boots the JDK. The calling thread becomes Java's "main" thread, and is in the Java state on return.
+// A second call fails with kAlreadyExists.
 absl::Status CreateVm(const VmConfig& config);
 
 // Waits for the threads that are not daemons, runs the shutdown hooks and stops the VM.
