@@ -5,12 +5,19 @@
 #include "compiler/driver/pipelines.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/phases.h"
+#include "compiler/ir/verifier.h"
 #include "compiler/parse/graph_builder.h"
 #include "compiler/support/status_macros.h"
 #include "compiler/x64/backend.h"
 
 namespace fathom {
 namespace {
+
+absl::Status RunForeign(const std::function<void(ir::Graph&)>& edit, ir::Graph& graph) {
+  edit(graph);
+  graph.RemoveDeadNodes();
+  return ir::Verify(graph);
+}
 
 absl::StatusOr<host::CompiledCode> Run(const ir::Context& context, const parse::IntrinsicExpander* intrinsics,
                                        const CompileRequest& request) {
@@ -20,8 +27,12 @@ absl::StatusOr<host::CompiledCode> Run(const ir::Context& context, const parse::
   ir::Phases phases(graph, request.phase_totals);
 
   parse::GraphBuilder builder(graph, intrinsics);
-  RETURN_IF_ERROR(builder.Parse(request.entry_bci));
+  RETURN_IF_ERROR(request.build ? RunForeign(request.build, graph) : builder.Parse(request.entry_bci));
   RETURN_IF_ERROR(phases.End("After Parsing"));
+  for (const ExtraPass& pass : request.extra_passes) {
+    RETURN_IF_ERROR(RunForeign(pass.run, graph));
+    RETURN_IF_ERROR(phases.End(pass.name));
+  }
   if (request.tier == host::Tier::kOptimizing) RETURN_IF_ERROR(Optimize(graph, builder, phases));
   return x64::GenerateCode(graph, phases);
 }

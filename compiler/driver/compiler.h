@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -19,11 +21,19 @@ namespace host {
 struct Options;
 }  // namespace host
 namespace ir {
+class Graph;
 class Observer;
 }  // namespace ir
 namespace parse {
 class IntrinsicExpander;
 }  // namespace parse
+
+// A pass from outside the compiler.
+struct ExtraPass {
+  // A string literal.
+  const char* name;
+  std::function<void(ir::Graph&)> run;
+};
 
 struct CompileRequest {
   const host::Method& method;
@@ -33,6 +43,10 @@ struct CompileRequest {
   ir::Observer* observer = nullptr;
   // If not null, each phase adds its time here.
   std::vector<ir::PhaseTotals>* phase_totals = nullptr;
+  // If set, it fills the graph, and the method needs no bytecode.
+  std::function<void(ir::Graph&)> build = nullptr;
+  // They run ahead of the optimizer. What they and `build` leave is always verified.
+  std::span<const ExtraPass> extra_passes = {};
 };
 
 // Serves one thread, and reuses its memory from one compilation to the next.

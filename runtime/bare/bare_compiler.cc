@@ -5,11 +5,12 @@
 
 namespace fathom::bare {
 
-absl::StatusOr<Function> BareCompiler::Compile(Method& method, host::Tier tier, ir::Observer* observer) {
-  RETURN_IF_ERROR(Admit(*host_, method));
+absl::StatusOr<Function> BareCompiler::Compile(Method& method, const CompileRequest& request) {
+  if (!request.build) RETURN_IF_ERROR(Admit(*host_, method));
   return Function::Link(host_, method, [&](const Method& next) {
-    return compiler_.Compile(
-        *host_, {.method = next, .tier = tier, .observer = &next == &method ? observer : nullptr});
+    if (&next == &method) return compiler_.Compile(*host_, request);
+    return compiler_.Compile(*host_,
+                             {.method = next, .tier = request.tier, .extra_passes = request.extra_passes});
   });
 }
 

@@ -19,7 +19,11 @@ class BareCompiler {
 
   // Compiles a method and the callees that were not inlined. The observer sees only the method itself.
   absl::StatusOr<Function> Compile(Method& method, host::Tier tier = host::Tier::kOptimizing,
-                                   ir::Observer* observer = nullptr);
+                                   ir::Observer* observer = nullptr) {
+    return Compile(method, {.method = method, .tier = tier, .observer = observer});
+  }
+  // The request is for that method.
+  absl::StatusOr<Function> Compile(Method& method, const CompileRequest& request);
 
  private:
   std::shared_ptr<BareHost> host_;

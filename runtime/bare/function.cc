@@ -116,7 +116,7 @@ absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& 
         function.codes_.push_back(std::move(existing));
         continue;
       }
-      if (callee->intrinsic != host::kNoIntrinsic) {
+      if (callee->intrinsic != host::kNoIntrinsic && callee->code == nullptr) {
         return absl::UnimplementedError(
             absl::StrCat(root.PrettyName(), " needs ", callee->PrettyName(),
                          ", which is on this host only as an intrinsic that did not apply"));
