@@ -21,7 +21,7 @@ Class* NestHostOf(Thread* thread, Class* klass);
 bool AreNestmates(Thread* thread, Class* first, Class* second);
 
 // "A is in module m of loader 'app'", and the same for two classes, as many messages end.
-std::string DescribeOrigin(Class* klass);
+std::string DescribeOrigin(Class* klass, bool with_parent_loader = false);
 std::string DescribeOrigins(Class* first, Class* second);
 
 }  // namespace fathom::vm

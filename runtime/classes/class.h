@@ -64,6 +64,8 @@ class Class : public host::Class {
 
   // What Class.getName returns: "java.lang.String", "[I", "Demo$$Lambda$1/0x0000000800c01000".
   std::string ExternalName() const;
+  // "class", "abstract class" or "interface".
+  const char* KindName() const;
   Module* module() const;
   MetadataSpace& space() const { return *shape.space; }
 
@@ -86,16 +88,17 @@ class Class : public host::Class {
   std::span<Field> fields;
   std::span<Method> methods;
   std::span<Class* const> direct_interfaces;
-  // Parallel to the constant pool, once the class is linked.
+  // Parallel to the constant pool.
   PoolEntry* pool_entries = nullptr;
   // Use NestHostOf.
   std::atomic<Class*> nest_host = nullptr;
   std::atomic<Thread*> initializing_thread = nullptr;
-  // The monitor that threads wait on while another initializes it, and why that failed.
-  Ref initialization_lock;
+  // The cause of the NoClassDefFoundError that an erroneous class throws.
   Ref initialization_error;
-  // Classes that name it as their superclass or as an interface. It needs MetadataLock.
+  // Classes that name it as their superclass or as an interface. These need MetadataLock.
   SubtypeLink* subtypes = nullptr;
+  // Its own places in such lists.
+  std::span<SubtypeLink> supertype_links;
 
   uint32_t vtable_length = 0;
   // Where its last instance field ends, and a subclass's fields may begin.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
 #include "runtime/classes/module.h"
 #include "runtime/heap/metadata_space.h"
@@ -22,13 +23,18 @@ std::mutex& MetadataLock();
 
 class ClassLoader {
  public:
-  explicit ClassLoader(MetadataSpace* own_space);
+  // The first three are the JDK's own, and live for ever. kReflection defines one generated accessor.
+  enum class Role : uint8_t { kBoot, kPlatform, kApplication, kReflection, kCustom };
+
+  ClassLoader(MetadataSpace* own_space, Role own_role);
 
   static ClassLoader* Boot();
   // The record of a java.lang.ClassLoader, which is made on first use. Null means the boot loader.
   static ClassLoader* Of(Ref loader_object);
 
-  bool is_boot() const { return this == Boot(); }
+  bool is_boot() const { return role == Role::kBoot; }
+  bool is_privileged() const { return role <= Role::kPlatform; }
+  bool is_built_in() const { return role <= Role::kApplication; }
 
   // The class that this loader has defined, or has been given for that name by another. Null if none.
   Class* FindLoaded(absl::string_view name) const;
@@ -43,6 +49,7 @@ class ClassLoader {
   // Null for the boot loader.
   Ref object;
   MetadataSpace* const space;
+  const Role role;
   // Never null.
   std::unique_ptr<Module> unnamed_module;
 
@@ -50,6 +57,13 @@ class ClassLoader {
   absl::flat_hash_map<absl::string_view, Class*> classes;
   absl::flat_hash_map<absl::string_view, std::unique_ptr<Package>> packages;
   std::vector<std::unique_ptr<Module>> modules;
+  // Hidden classes included.
+  absl::flat_hash_set<Class*> defined_classes;
 };
+
+// Counts a new class and lists it with its loader. The caller holds MetadataLock.
+void NoteDefinition(Class* klass);
+// Removes every trace of a class whose space is dying.
+void UnloadClass(Class* klass);
 
 }  // namespace fathom::vm

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "runtime/classes/class.h"
+#include "runtime/classes/resolution.h"
 #include "runtime/classes/value.h"
 
 namespace fathom::vm {
@@ -17,6 +18,12 @@ Class* ResolveClassAt(Thread* thread, Class* context, int pool_index);
 // Any loadable constant: a number, String, Class, MethodType, MethodHandle or dynamic constant.
 std::optional<Value> ResolveConstantAt(Thread* thread, Class* context, int pool_index);
 JavaKind KindOfConstant(const bytecode::ConstantPool& pool, int pool_index);
+
+// What a Fieldref, Methodref or InterfaceMethodref asks for. Its class is null if that failed to resolve.
+MemberQuery QueryAt(Thread* thread, Class* context, int pool_index);
+
+// The Object[] of a bootstrap method's static arguments, boxed. Null if there are none, or if it threw.
+Ref ResolveBootstrapArguments(Thread* thread, Class* context, const bytecode::BootstrapMethod& bootstrap);
 
 // The field of the getfield, putfield, getstatic or putstatic at `bci`.
 Field* ResolveFieldSite(Thread* thread, Method* method, int bci);

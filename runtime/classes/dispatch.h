@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "absl/container/inlined_vector.h"
 #include "runtime/classes/class.h"
 
 namespace fathom::vm {
@@ -30,6 +31,22 @@ inline Method* InterfaceMethodAt(Class* receiver, uint32_t selector) {
 // For a method of any kind. `receiver` is a subtype of its class, unless that is an interface.
 Method* SelectMethod(Class* receiver, Method* resolved);
 
+// Why selection failed, or kNone.
+enum class SelectionError : uint8_t { kNone, kNotImplemented, kAbstract, kNotPublic, kConflict };
+
+struct Selection {
+  // Null if no single method was found.
+  Method* method = nullptr;
+  SelectionError error = SelectionError::kNone;
+};
+
+// The search itself, which takes no lock and fills no table.
+Selection Select(Class* receiver, Method* resolved);
+
+// The maximally specific superinterface methods (JVMS 5.4.3.3), abstract or not.
+absl::InlinedVector<Method*, 2> MostSpecificInterfaceMethods(Class* klass, absl::string_view name,
+                                                             absl::string_view descriptor);
+
 // Whether a selected method is one that only throws.
 inline bool IsSelectionFailure(const Method* selected) {
   return selected->kind == MethodKind::kAbstract || selected->kind == MethodKind::kDispatcher;
@@ -40,5 +57,6 @@ Method* DispatcherOf(Method* interface_method);
 
 // Throws what a call of `resolved` on `receiver` throws when selection fails.
 void ThrowSelectionError(Thread* thread, Class* receiver, Method* resolved);
+void ThrowNotImplemented(Thread* thread, Class* receiver, Class* interface);
 
 }  // namespace fathom::vm

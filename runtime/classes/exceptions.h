@@ -4,7 +4,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "runtime/heap/object.h"
 
@@ -25,6 +27,9 @@ struct Thrown {
 Thrown Throw(Thread* thread, absl::string_view exception_class, absl::string_view message = {});
 // The pending exception becomes the cause of the new one.
 Thrown ThrowWithPendingCause(Thread* thread, absl::string_view exception_class, absl::string_view message);
+
+// Throws only if there is a thread, and makes the message only then. See resolution.h.
+Thrown Refuse(Thread* thread, absl::string_view exception_class, absl::FunctionRef<std::string()> message);
 
 // The exceptions of instructions, with their usual messages.
 Thrown ThrowNullPointer(Thread* thread);

@@ -1,4 +1,4 @@
-// Class-hierarchy analysis: questions about all the loaded subtypes of a class.
+// Class-hierarchy analysis: questions about all the linked subtypes of a class. No other can have an instance.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace fathom::vm {
 Method* UniqueTarget(Class* klass, Method* resolved);
 Class* UniqueConcreteSubclass(Class* klass);
 
-// Makes a new class known to its supertypes, and forgets one that is being unloaded.
+// Makes a class known to its supertypes, if it is not yet; and forgets one that is being unloaded.
 void AddToHierarchy(Class* klass);
 void RemoveFromHierarchy(Class* klass);
 

@@ -41,12 +41,14 @@ struct LoadingOptions {
 
 // Loads the well-known classes, finds their fields and makes the first mirrors. It runs no Java code.
 absl::Status StartLoading(Thread* thread, LoadingOptions options);
-const LoadingOptions& loading_options();
+LoadingOptions& loading_options();
 
 // Of a class or an array class. A missing class is a NoClassDefFoundError.
 Class* LoadClass(Thread* thread, ClassLoader* loader, absl::string_view name);
 // The same, but it lets the loader's ClassNotFoundException through, and may return null with none pending.
 Class* TryLoadClass(Thread* thread, ClassLoader* loader, absl::string_view name);
+// Only what needs no loading and no Java code. Null otherwise.
+Class* FindLoadedClass(ClassLoader* loader, absl::string_view name);
 inline Class* LoadBootClass(Thread* thread, absl::string_view name) {
   return LoadClass(thread, ClassLoader::Boot(), name);
 }
@@ -75,5 +77,6 @@ Class* DefineClass(Thread* thread, ClassDefinition definition);
 // Fails only if memory runs out, or beyond 255 dimensions.
 Class* ArrayClassOf(Thread* thread, Class* component);
 Class* PrimitiveArrayClass(JavaKind element);
+void CreatePrimitiveArrayClasses(Thread* thread);
 
 }  // namespace fathom::vm

@@ -13,7 +13,7 @@
 namespace fathom::vm {
 
 class Class;
-struct QuickCode;
+struct DynamicSite;
 
 // How the interpreter runs a method. Only kBytecode and kNative have frames.
 enum class MethodKind : uint8_t {
@@ -46,7 +46,9 @@ class Method : public host::Method {
 
   MethodState tiering;
   // The interpreter's form of the bytecode, made when it is first needed.
-  std::atomic<QuickCode*> quick_code = nullptr;
+  std::atomic<uint8_t*> quick_code = nullptr;
+  // A list of its invokedynamic instructions that were tried.
+  std::atomic<DynamicSite*> dynamic_sites = nullptr;
   std::atomic<const void*> native_binding = nullptr;
 
   // Null if the VM made it up.
@@ -62,5 +64,7 @@ class Method : public host::Method {
   uint16_t parameter_slots = 0;
   MethodKind kind = MethodKind::kBytecode;
 };
+
+uint32_t HashSignature(absl::string_view name, absl::string_view descriptor);
 
 }  // namespace fathom::vm

@@ -9,6 +9,13 @@
 
 namespace fathom::vm {
 
+// Lays out the class's static fields and makes the object that holds them. Before java.lang.Class is loaded it
+// only notes the class, for CreateFirstMirrors. False if memory ran out.
+bool CreateMirror(Thread* thread, Class* klass);
+void CreateFirstMirrors(Thread* thread);
+// Fills in Class.module for the boot classes that were loaded before their module had an object.
+void AssignModuleToMirrors(Module* module);
+
 // Null for a primitive type.
 inline Class* MirroredClass(Ref mirror) { return Class::At(mirror.Get<uint32_t>(kMirrorClassOffset)); }
 // kReference unless it is a primitive type or void.

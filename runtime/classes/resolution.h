@@ -22,6 +22,7 @@ struct MemberQuery {
   // Null to skip access checks and loader constraints.
   Class* accessor;
   bool checks_access = true;
+  bool checks_constraints = true;
 };
 
 Field* ResolveField(Thread* thread, const MemberQuery& query);
@@ -33,5 +34,6 @@ Method* LinkInvocation(Thread* thread, bytecode::Bytecode op, const MemberQuery&
 
 // MethodHandle.invoke, VarHandle.get and their like (JVMS 2.9.3).
 bool IsSignaturePolymorphic(const Method* method);
+Method* LookUpPolymorphicMethod(Class* klass, absl::string_view name);
 
 }  // namespace fathom::vm
