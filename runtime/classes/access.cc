@@ -56,20 +56,22 @@ std::string DescribeClassAccessFailure(const Class* accessor, Class* target) {
   }
   const std::string from = IdentifyModule(accessor->module());
   const std::string to = IdentifyModule(target->module());
-  const std::string reason =
-      accessor->module()->CanRead(target->module())
-          ? absl::StrFormat("%s does not export %s to %s", to, bytecode::ExternalName(target->package->name), from)
-          : absl::StrFormat("%s does not read %s", from, to);
-  return absl::StrFormat("class %s (in %s) cannot access class %s (in %s) because %s", accessor->ExternalName(),
-                         from, target->ExternalName(), to, reason);
+  const std::string reason = accessor->module()->CanRead(target->module())
+                                 ? absl::StrFormat("%s does not export %s to %s", to,
+                                                   bytecode::ExternalName(target->package->name), from)
+                                 : absl::StrFormat("%s does not read %s", from, to);
+  return absl::StrFormat("class %s (in %s) cannot access class %s (in %s) because %s",
+                         accessor->ExternalName(), from, target->ExternalName(), to, reason);
 }
 
 bool CanAccessMember(Thread* thread, Class* accessor, Class* named, Class* holder, uint16_t access_flags) {
-  if (accessor == holder || (access_flags & bytecode::kAccPublic) != 0 || accessor->is_magic_accessor) return true;
+  if (accessor == holder || (access_flags & bytecode::kAccPublic) != 0 || accessor->is_magic_accessor)
+    return true;
   if ((access_flags & bytecode::kAccPrivate) != 0) return AreNestmates(thread, accessor, holder);
   if (accessor->package == holder->package) return true;
   if ((access_flags & bytecode::kAccProtected) == 0 || !accessor->IsSubtypeOf(holder)) return false;
-  return (access_flags & bytecode::kAccStatic) != 0 || accessor->IsSubtypeOf(named) || named->IsSubtypeOf(accessor);
+  return (access_flags & bytecode::kAccStatic) != 0 || accessor->IsSubtypeOf(named) ||
+         named->IsSubtypeOf(accessor);
 }
 
 Class* NestHostOf(Thread* thread, Class* klass) {
@@ -104,7 +106,8 @@ std::string DescribeOrigin(Class* klass, bool with_parent_loader) {
 
 std::string DescribeOrigins(Class* first, Class* second) {
   if (first->module() != second->module()) return DescribeOrigin(first) + "; " + DescribeOrigin(second);
-  return absl::StrCat(first->ExternalName(), " and ", second->ExternalName(), " are in ", DescribePlace(first));
+  return absl::StrCat(first->ExternalName(), " and ", second->ExternalName(), " are in ",
+                      DescribePlace(first));
 }
 
 }  // namespace fathom::vm

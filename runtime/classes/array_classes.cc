@@ -1,5 +1,5 @@
-// Array classes (JVMS 5.3.3). Each lives with its component, and the arrays of all that one's supertypes exist
-// before it does.
+// Array classes (JVMS 5.3.3). Each lives with its component, and the arrays of all that one's supertypes
+// exist before it does.
 #include <cstdint>
 #include <vector>
 
@@ -25,7 +25,8 @@ std::vector<Class*> SupertypesOfEveryArray() {
 }  // namespace
 
 Class* ArrayClassOf(Thread* thread, Class* component) {
-  if (const uint32_t existing = component->array_class.load(std::memory_order_acquire)) return Class::At(existing);
+  if (const uint32_t existing = component->array_class.load(std::memory_order_acquire))
+    return Class::At(existing);
   if (component->name.find_first_not_of('[') == kMaxDimensions) {
     return Throw(thread, kIllegalArgumentException, "Array has too many dimensions");
   }

@@ -51,7 +51,8 @@ void SetSupertypes(Class* klass) {
     supertypes.push_back(Class::From(supertype));
   };
   if (klass->super != nullptr) {
-    for (const host::Class* inherited : klass->super->interfaces) supertypes.push_back(Class::From(inherited));
+    for (const host::Class* inherited : klass->super->interfaces)
+      supertypes.push_back(Class::From(inherited));
   }
   for (Class* direct : klass->direct_interfaces) {
     add(direct);
@@ -175,7 +176,8 @@ bool HasFinalizer(const Class* klass) {
 
 void BuildPool(Class* klass) {
   // The space's zeroed memory is a row of unresolved entries, and most of it is never touched.
-  klass->pool_entries = static_cast<PoolEntry*>(klass->space().Allocate(klass->file->pool.size() * sizeof(PoolEntry)));
+  klass->pool_entries =
+      static_cast<PoolEntry*>(klass->space().Allocate(klass->file->pool.size() * sizeof(PoolEntry)));
   // A hidden class has no other way to name itself.
   PoolEntry& self = klass->pool_entries[klass->file->this_class_index];
   self.target = klass->address();
@@ -231,7 +233,8 @@ Class* BuildArrayClass(JavaKind element, Class* component, std::span<Class* cons
   klass->element_kind = element;
   klass->component = component;
   klass->component_address = LowAddress(component);
-  klass->access_flags = (origin->access_flags & bytecode::kAccPublic) | bytecode::kAccAbstract | bytecode::kAccFinal;
+  klass->access_flags =
+      (origin->access_flags & bytecode::kAccPublic) | bytecode::kAccAbstract | bytecode::kAccFinal;
   klass->is_final = component == nullptr || component->is_final;
   klass->shape.kind = component != nullptr ? Shape::Kind::kReferenceArray : Shape::Kind::kPrimitiveArray;
   klass->shape.element_size_log2 = SizeLog2(element);

@@ -79,7 +79,8 @@ Package* ClassLoader::PackageNamed(absl::string_view name) {
   const std::lock_guard lock(MetadataLock());
   if (const auto found = packages.find(name); found != packages.end()) return found->second.get();
   const bool is_early = is_boot() && !Module::JavaBase()->object;
-  auto package = std::make_unique<Package>(std::string(name), is_early ? Module::JavaBase() : unnamed_module.get());
+  auto package =
+      std::make_unique<Package>(std::string(name), is_early ? Module::JavaBase() : unnamed_module.get());
   const absl::string_view key = package->name;
   return packages.emplace(key, std::move(package)).first->second.get();
 }

@@ -48,7 +48,8 @@ Ref ResolveObject(Thread* thread, Class* context, int pool_index) {
     case Tag::kMethodType: return MakeMethodType(thread, pool.MethodTypeAt(pool_index), context);
     case Tag::kMethodHandle: return ResolveMethodHandle(thread, context, pool_index);
     // A constant may be its own argument.
-    case Tag::kDynamic: return thread->CheckStack() ? MakeDynamicConstant(thread, context, pool_index) : Ref();
+    case Tag::kDynamic:
+      return thread->CheckStack() ? MakeDynamicConstant(thread, context, pool_index) : Ref();
     default: FATHOM_UNREACHABLE();
   }
 }
@@ -57,9 +58,11 @@ bool SettleObject(Thread* thread, Class* context, int pool_index) {
   PoolEntry& entry = context->pool_entries[pool_index];
   if (entry.is_resolved()) return true;
   if (entry.RepeatFailure(thread)) return false;
-  if (thread != nullptr) return entry.Settle(thread, context, nullptr, ResolveObject(thread, context, pool_index));
+  if (thread != nullptr)
+    return entry.Settle(thread, context, nullptr, ResolveObject(thread, context, pool_index));
   const ConstantPool& pool = context->file->pool;
-  const Ref string = pool.tag(pool_index) == Tag::kString ? FindInternedString(pool.StringAt(pool_index)) : Ref();
+  const Ref string =
+      pool.tag(pool_index) == Tag::kString ? FindInternedString(pool.StringAt(pool_index)) : Ref();
   return string && entry.Settle(nullptr, context, nullptr, string);
 }
 
@@ -70,7 +73,8 @@ Class* ResolveClassAt(Thread* thread, Class* context, int pool_index) {
   if (entry.is_resolved()) return entry.klass();
   if (entry.RepeatFailure(thread)) return nullptr;
   const absl::string_view name = context->file->pool.ClassNameAt(pool_index);
-  Class* klass = thread != nullptr ? LoadClass(thread, context->loader, name) : FindLoadedClass(context->loader, name);
+  Class* klass =
+      thread != nullptr ? LoadClass(thread, context->loader, name) : FindLoadedClass(context->loader, name);
   if (klass != nullptr && !CanAccessClass(context, klass)) {
     klass = Refuse(thread, kIllegalAccessError, [&] { return DescribeClassAccessFailure(context, klass); });
   }

@@ -1,4 +1,5 @@
-// Deriving a class from its bytes (JVMS 5.3.5): parses them, loads and checks its supertypes, and publishes it.
+// Deriving a class from its bytes (JVMS 5.3.5): parses them, loads and checks its supertypes, and publishes
+// it.
 #include "runtime/classes/definition.h"
 
 #include <algorithm>
@@ -64,11 +65,13 @@ std::unique_ptr<ClassFile> Parse(Thread* thread, ClassDefinition& definition) {
   const absl::string_view own_name = (*file)->name;
   if (definition.name.empty()) definition.name = own_name;
   if (!definition.is_hidden && definition.name != own_name) {
-    return Throw(thread, kNoClassDefFoundError, absl::StrFormat("%s (wrong name: %s)", own_name, definition.name));
+    return Throw(thread, kNoClassDefFoundError,
+                 absl::StrFormat("%s (wrong name: %s)", own_name, definition.name));
   }
   if (!loader->is_privileged() && absl::StartsWith(definition.name, "java/")) {
     return Throw(thread, kSecurityException,
-                 absl::StrCat("Prohibited package name: ", bytecode::ExternalName(bytecode::PackageOf(definition.name))));
+                 absl::StrCat("Prohibited package name: ",
+                              bytecode::ExternalName(bytecode::PackageOf(definition.name))));
   }
   return *std::move(file);
 }
@@ -87,13 +90,15 @@ bool LoadSupertypes(Thread* thread, ClassParts& parts, std::vector<Class*>& inte
     Class* interface = interfaces.emplace_back(LoadClass(thread, parts.loader, file.pool.ClassNameAt(index)));
     if (interface == nullptr) return false;
     if (interface->is_interface) continue;
-    return refuse(absl::StrFormat("can not implement %s, because it is not an interface (%s)", interface->ExternalName(), DescribeOrigin(interface)));
+    return refuse(absl::StrFormat("can not implement %s, because it is not an interface (%s)",
+                                  interface->ExternalName(), DescribeOrigin(interface)));
   }
   parts.interfaces = interfaces;
   if (file.super_name.empty()) return true;
   parts.super = LoadClass(thread, parts.loader, file.super_name);
   if (parts.super == nullptr) return false;
-  if (parts.super->is_interface) return refuse("has interface " + parts.super->ExternalName() + " as super class");
+  if (parts.super->is_interface)
+    return refuse("has interface " + parts.super->ExternalName() + " as super class");
   if (parts.super->is_final) return refuse("cannot inherit from final class " + parts.super->ExternalName());
   return true;
 }
@@ -109,9 +114,11 @@ bool IsPermitted(const Class* klass, const Class* sealed) {
 bool CheckSupertype(Thread* thread, Class* klass, Class* supertype) {
   if (supertype->file->is_sealed && !IsPermitted(klass, supertype)) {
     const char* relation = "inherit from sealed class";
-    if (supertype->is_interface) relation = klass->is_interface ? "extend sealed interface" : "implement sealed interface";
-    return Throw(thread, kIncompatibleClassChangeError,
-                 absl::StrFormat("class %s cannot %s %s", klass->ExternalName(), relation, supertype->ExternalName()));
+    if (supertype->is_interface)
+      relation = klass->is_interface ? "extend sealed interface" : "implement sealed interface";
+    return Throw(
+        thread, kIncompatibleClassChangeError,
+        absl::StrFormat("class %s cannot %s %s", klass->ExternalName(), relation, supertype->ExternalName()));
   }
   if (CanAccessClass(klass, supertype)) return true;
   const char* role = supertype->is_interface ? "superinterface" : "superclass";
@@ -121,11 +128,13 @@ bool CheckSupertype(Thread* thread, Class* klass, Class* supertype) {
   }
   const bool is_abstract_class = supertype->is_abstract && !supertype->is_interface;
   return Throw(thread, kIllegalAccessError,
-               absl::StrFormat("class %s cannot access its %s%s %s (%s)", klass->ExternalName(), is_abstract_class ? "abstract " : "",
-                               role, supertype->ExternalName(), DescribeOrigins(klass, supertype)));
+               absl::StrFormat("class %s cannot access its %s%s %s (%s)", klass->ExternalName(),
+                               is_abstract_class ? "abstract " : "", role, supertype->ExternalName(),
+                               DescribeOrigins(klass, supertype)));
 }
 
-// The checks are made on an outline of the class, so that a refused class leaves nothing in its loader's space.
+// The checks are made on an outline of the class, so that a refused class leaves nothing in its loader's
+// space.
 bool CheckSupertypes(Thread* thread, const ClassParts& parts, const VtablePlan& vtable) {
   if (parts.super == nullptr) return true;
   Class outline;
@@ -135,10 +144,12 @@ bool CheckSupertypes(Thread* thread, const ClassParts& parts, const VtablePlan& 
   outline.access_flags = parts.file->access_flags;
   outline.is_interface = parts.file->Is(bytecode::kAccInterface);
   outline.is_magic_accessor = parts.super->is_magic_accessor;
-  if (outline.is_magic_accessor && !parts.loader->is_boot() && parts.loader->role != ClassLoader::Role::kReflection) {
-    return Throw(thread, kIllegalAccessError,
-                 absl::StrFormat("class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
-                                 outline.ExternalName(), parts.loader->Describe(), parts.super->ExternalName()));
+  if (outline.is_magic_accessor && !parts.loader->is_boot() &&
+      parts.loader->role != ClassLoader::Role::kReflection) {
+    return Throw(
+        thread, kIllegalAccessError,
+        absl::StrFormat("class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                        outline.ExternalName(), parts.loader->Describe(), parts.super->ExternalName()));
   }
   if (!CheckSupertype(thread, &outline, parts.super)) return false;
   for (Class* interface : parts.interfaces) {
@@ -146,9 +157,10 @@ bool CheckSupertypes(Thread* thread, const ClassParts& parts, const VtablePlan& 
   }
   const Method* overridden = vtable.overridden_final_method();
   if (overridden == nullptr) return true;
-  return Throw(thread, kIncompatibleClassChangeError,
-               absl::StrFormat("class %s overrides final method %s.%s%s", outline.ExternalName(),
-                               overridden->owner()->ExternalName(), overridden->name, overridden->descriptor));
+  return Throw(
+      thread, kIncompatibleClassChangeError,
+      absl::StrFormat("class %s overrides final method %s.%s%s", outline.ExternalName(),
+                      overridden->owner()->ExternalName(), overridden->name, overridden->descriptor));
 }
 
 // A class with its mirror, which no other thread knows of yet.
@@ -189,14 +201,16 @@ Class* Derive(Thread* thread, ClassDefinition& definition) {
 Class* Publish(Thread* thread, ClassLoader* loader, Class* klass, bool is_definition) {
   std::unique_lock lock(MetadataLock());
   if (!klass->is_hidden) {
-    if (const auto found = loader->classes.find(klass->name); found != loader->classes.end()) return found->second;
+    if (const auto found = loader->classes.find(klass->name); found != loader->classes.end())
+      return found->second;
     if (Class* demanded = SatisfyConstraints(loader, klass)) {
       lock.unlock();
-      return Throw(thread, kLinkageError,
-                   absl::StrFormat("loader constraint violation: loader %s wants to load %s %s. A different %s with "
-                                   "the same name was previously loaded by %s. (%s)",
-                                   loader->Describe(), klass->KindName(), klass->ExternalName(), demanded->KindName(),
-                                   demanded->loader->Describe(), DescribeOrigin(demanded)));
+      return Throw(
+          thread, kLinkageError,
+          absl::StrFormat("loader constraint violation: loader %s wants to load %s %s. A different %s with "
+                          "the same name was previously loaded by %s. (%s)",
+                          loader->Describe(), klass->KindName(), klass->ExternalName(), demanded->KindName(),
+                          demanded->loader->Describe(), DescribeOrigin(demanded)));
     }
     loader->classes.emplace(klass->name, klass);
   }
@@ -220,7 +234,8 @@ Class* Define(Thread* thread, ClassDefinition& definition, bool accepts_earlier)
   if (klass == nullptr) return nullptr;
   Class* published = Publish(thread, definition.loader, klass, /*is_definition=*/true);
   if (published == klass && loading_options().log_loading) {
-    std::puts(absl::StrCat("[info][class,load] ", klass->ExternalName(), " source: ", definition.source).c_str());
+    std::puts(
+        absl::StrCat("[info][class,load] ", klass->ExternalName(), " source: ", definition.source).c_str());
     std::fflush(stdout);
   }
   if (published == nullptr || published == klass || accepts_earlier) return published;

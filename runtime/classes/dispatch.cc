@@ -83,9 +83,10 @@ std::string DescribeMissingImplementation(Class* receiver, Method* resolved, Met
   const std::string holder = resolved->owner()->ExternalName();
   signature.erase(signature.find(' ') + 1, holder.size() + 1);
   std::string message = absl::StrFormat(
-      "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.",
-      receiver->ExternalName(), resolved->is_abstract ? "abstract " : "", signature, resolved->owner()->KindName(),
-      holder);
+      "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s "
+      "%s.",
+      receiver->ExternalName(), resolved->is_abstract ? "abstract " : "", signature,
+      resolved->owner()->KindName(), holder);
   if (selected != nullptr && selected != resolved) {
     absl::StrAppend(&message, " Selected method is 'abstract ", selected->PrettyName(), "'.");
   }
@@ -106,7 +107,9 @@ uint32_t SelectorOf(const Method* interface_method) {
   return std::rotl(interface_method->address() * kScramble, kRotation);
 }
 
-Method* MethodOfSelector(uint32_t selector) { return Method::At(std::rotr(selector, kRotation) * kUnscramble); }
+Method* MethodOfSelector(uint32_t selector) {
+  return Method::At(std::rotr(selector, kRotation) * kUnscramble);
+}
 
 absl::InlinedVector<Method*, 2> MostSpecificInterfaceMethods(Class* klass, absl::string_view name,
                                                              absl::string_view descriptor) {
@@ -146,8 +149,9 @@ Method* SelectMethod(Class* receiver, Method* resolved) {
 
 Method* DispatcherOf(Method* interface_method) {
   if (Method* existing = interface_method->counterpart.load(std::memory_order_acquire)) return existing;
-  Method* dispatcher = BuildSyntheticMethod(interface_method->owner(), interface_method->name,
-                                            interface_method->descriptor, bytecode::kAccPublic, MethodKind::kDispatcher);
+  Method* dispatcher =
+      BuildSyntheticMethod(interface_method->owner(), interface_method->name, interface_method->descriptor,
+                           bytecode::kAccPublic, MethodKind::kDispatcher);
   dispatcher->counterpart = interface_method;
   Method* winner = nullptr;
   return interface_method->counterpart.compare_exchange_strong(winner, dispatcher) ? dispatcher : winner;
@@ -168,14 +172,15 @@ void ThrowSelectionError(Thread* thread, Class* receiver, Method* resolved) {
       return;
     case SelectionError::kNotPublic:
       Throw(thread, kIllegalAccessError,
-            absl::StrCat("'", bytecode::PrettyMethod(receiver->name, resolved->name, resolved->descriptor), "'"));
+            absl::StrCat("'", bytecode::PrettyMethod(receiver->name, resolved->name, resolved->descriptor),
+                         "'"));
       return;
     // With no error, an abstract method was called directly.
     case SelectionError::kNone:
     case SelectionError::kAbstract:
       Throw(thread, kAbstractMethodError,
-            DescribeMissingImplementation(receiver, resolved,
-                                          selection.error == SelectionError::kNone ? nullptr : selection.method));
+            DescribeMissingImplementation(
+                receiver, resolved, selection.error == SelectionError::kNone ? nullptr : selection.method));
       return;
   }
 }

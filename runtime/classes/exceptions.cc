@@ -18,14 +18,17 @@ namespace {
 
 // A broken JDK can fail before there is anything to make an exception with.
 [[noreturn]] void FailToStart(absl::string_view exception_class, absl::string_view message) {
-  std::fputs(absl::StrCat("Error occurred during initialization of VM\n", exception_class, ": ", message, "\n").c_str(),
-             stderr);
+  std::fputs(
+      absl::StrCat("Error occurred during initialization of VM\n", exception_class, ": ", message, "\n")
+          .c_str(),
+      stderr);
   std::_Exit(1);
 }
 
 // Null if making it threw.
 Ref NewException(Thread* thread, absl::string_view exception_class, absl::string_view message) {
-  if (known_classes.string == nullptr || !known_classes.string->is_initialized) FailToStart(exception_class, message);
+  if (known_classes.string == nullptr || !known_classes.string->is_initialized)
+    FailToStart(exception_class, message);
   Class* klass = LoadBootClass(thread, exception_class);
   if (klass == nullptr) return nullptr;
   if (message.data() == nullptr) return Construct(thread, klass, "()V");

@@ -34,8 +34,8 @@ Fields FieldsToPlace(Class* klass, bool is_static) {
 // by ascending offset, and returns where they end.
 uint32_t Place(std::span<Field*> fields, uint32_t offset) {
   for (auto next = fields.begin(); next != fields.end();) {
-    const auto fitting =
-        std::find_if(next, fields.end(), [&](const Field* field) { return offset % SizeOfField(field) == 0; });
+    const auto fitting = std::find_if(next, fields.end(),
+                                      [&](const Field* field) { return offset % SizeOfField(field) == 0; });
     if (fitting == fields.end()) {
       ++offset;
       continue;
@@ -88,9 +88,12 @@ void LayOutInstanceFields(Class* klass) {
 
 StaticFieldsSize LayOutStaticFields(Class* klass, uint32_t start) {
   Fields fields = FieldsToPlace(klass, /*is_static=*/true);
-  const auto primitives = std::stable_partition(fields.begin(), fields.end(), IsReference);
+  const auto references = std::find_if(fields.begin(), fields.end(), IsReference);
+  const auto count = std::count_if(references, fields.end(), IsReference);
+  std::rotate(fields.begin(), references, references + count);
+  const auto primitives = fields.begin() + count;
   const uint32_t end = Place({primitives, fields.end()}, Place({fields.begin(), primitives}, start));
-  return {AlignToObject(end) - start, static_cast<uint32_t>(primitives - fields.begin())};
+  return {AlignToObject(end) - start, static_cast<uint32_t>(count)};
 }
 
 }  // namespace fathom::vm

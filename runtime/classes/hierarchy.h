@@ -1,4 +1,5 @@
-// Class-hierarchy analysis: questions about all the linked subtypes of a class. No other can have an instance.
+// Class-hierarchy analysis: questions about all the linked subtypes of a class. No other can have an
+// instance.
 #pragma once
 
 #include <cstdint>

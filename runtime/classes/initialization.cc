@@ -60,7 +60,8 @@ bool DeclaresDefaultMethod(const Class* interface) {
 bool InitializeSuperinterfaces(Thread* thread, const Class* klass) {
   for (Class* interface : klass->direct_interfaces) {
     if (!InitializeSuperinterfaces(thread, interface)) return false;
-    if (!interface->is_initialized && DeclaresDefaultMethod(interface) && !Initialize(thread, interface)) return false;
+    if (!interface->is_initialized && DeclaresDefaultMethod(interface) && !Initialize(thread, interface))
+      return false;
   }
   return true;
 }
@@ -81,7 +82,8 @@ void RememberFailure(Thread* thread, Class* klass) {
   const HandleScope scope(thread);
   const Handle failure = thread->NewHandle(thread->TakeException());
   std::string text = "Exception " + failure->klass()->ExternalName();
-  if (const Ref message = failure->GetRef(known_fields.throwable_message)) absl::StrAppend(&text, ": ", TextOf(message));
+  if (const Ref message = failure->GetRef(known_fields.throwable_message))
+    absl::StrAppend(&text, ": ", TextOf(message));
   if (const Ref name = thread->object ? thread->object.GetRef(known_fields.thread_name) : Ref()) {
     absl::StrAppend(&text, " [in thread \"", TextOf(name), "\"]");
   }
@@ -100,13 +102,15 @@ void WrapInInitializerError(Thread* thread) {
   const HandleScope scope(thread);
   const Handle cause = thread->NewHandle(thread->TakeException());
   Class* wrapper = LoadBootClass(thread, kExceptionInInitializerError);
-  const Ref error = wrapper == nullptr ? Ref() : Construct(thread, wrapper, "(Ljava/lang/Throwable;)V", {cause});
+  const Ref error =
+      wrapper == nullptr ? Ref() : Construct(thread, wrapper, "(Ljava/lang/Throwable;)V", {cause});
   if (error) thread->pending_exception = error;
 }
 
 Thrown ThrowErroneous(Thread* thread, Class* klass) {
   thread->pending_exception = klass->initialization_error;
-  return ThrowWithPendingCause(thread, kNoClassDefFoundError, "Could not initialize class " + klass->ExternalName());
+  return ThrowWithPendingCause(thread, kNoClassDefFoundError,
+                               "Could not initialize class " + klass->ExternalName());
 }
 
 }  // namespace
@@ -118,7 +122,8 @@ bool InitializeSlowly(Thread* thread, Class* klass) {
   if (found == ClassState::kInitialized) return true;
   if (found == ClassState::kErroneous) return ThrowErroneous(thread, klass);
 
-  if (AssignConstantValues(thread, klass) && InitializeSupertypes(thread, klass) && RunInitializer(thread, klass)) {
+  if (AssignConstantValues(thread, klass) && InitializeSupertypes(thread, klass) &&
+      RunInitializer(thread, klass)) {
     Finish(klass, ClassState::kInitialized);
     return true;
   }

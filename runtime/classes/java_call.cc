@@ -101,14 +101,16 @@ Value CallVirtual(Thread* thread, absl::string_view name, absl::string_view desc
   // A private or static look-alike in a subclass overrides nothing.
   Method* method = RequiredMethod(receiver.klass(), name, descriptor);
   while (method->is_static || method->Is(bytecode::kAccPrivate)) {
-    Method* inherited = method->holder->is_object() ? nullptr : LookUpMethod(method->owner()->superclass(), name, descriptor);
+    Method* inherited =
+        method->holder->is_object() ? nullptr : LookUpMethod(method->owner()->superclass(), name, descriptor);
     if (inherited == nullptr) break;
     method = inherited;
   }
   return CallVirtual(thread, method, std::span(arguments.begin(), arguments.size()));
 }
 
-Ref Construct(Thread* thread, Class* klass, absl::string_view descriptor, std::initializer_list<Value> arguments) {
+Ref Construct(Thread* thread, Class* klass, absl::string_view descriptor,
+              std::initializer_list<Value> arguments) {
   Method* constructor = klass->DeclaredMethod("<init>", descriptor);
   FATHOM_CHECK(constructor != nullptr);
   RootedArguments rooted(thread, constructor, 1, arguments);
@@ -155,7 +157,8 @@ JavaKind BoxedKind(Ref object) {
   const Class* klass = object.klass();
   if (klass->instance_fields.size() != 1) return JavaKind::kVoid;
   const JavaKind kind = klass->instance_fields[0]->kind;
-  return kind != JavaKind::kReference && klass->name == kBoxNames[static_cast<int>(kind)] ? kind : JavaKind::kVoid;
+  return kind != JavaKind::kReference && klass->name == kBoxNames[static_cast<int>(kind)] ? kind
+                                                                                          : JavaKind::kVoid;
 }
 
 Value Unbox(Ref box) {

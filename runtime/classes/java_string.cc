@@ -28,7 +28,8 @@ struct Contents {
 // Good until the next safepoint.
 Contents ContentsOf(Ref string) {
   const Ref value = string.GetRef(known_fields.string_value);
-  return {{value.data<char>(), static_cast<size_t>(value.length())}, string.Get<uint8_t>(known_fields.string_coder) != 0};
+  return {{value.data<char>(), static_cast<size_t>(value.length())},
+          string.Get<uint8_t>(known_fields.string_coder) != 0};
 }
 
 // The result may lie in `buffer`.

@@ -48,7 +48,8 @@ Method* LinkerMethod(Method* declared, absl::string_view descriptor) {
   Method*& method = (*methods)[absl::StrCat(declared->name, erased)];
   if (method == nullptr) {
     const uint16_t access_flags = (declared->access_flags & ~bytecode::kAccVarargs) | bytecode::kAccSynthetic;
-    method = BuildSyntheticMethod(declared->owner(), declared->name, erased, access_flags, MethodKind::kLinker);
+    method =
+        BuildSyntheticMethod(declared->owner(), declared->name, erased, access_flags, MethodKind::kLinker);
     method->linker = LinkerNamed(declared->name);
   }
   return method;
@@ -64,10 +65,13 @@ Method* TargetOfLinker(const Method* linker, Ref first, Ref last) {
   if (!first) return nullptr;
   switch (linker->linker) {
     case Linker::kInvokeBasic:
-      return MethodOfMemberName(first.GetRef(known_fields.method_handle_form).GetRef(known_fields.lambda_form_entry));
+      return MethodOfMemberName(
+          first.GetRef(known_fields.method_handle_form).GetRef(known_fields.lambda_form_entry));
     case Linker::kLinkToSpecial: return MethodOfMemberName(last);
-    case Linker::kLinkToVirtual: return first.klass()->VirtualMethodAt(last.Get<int32_t>(known_fields.member_name_index));
-    case Linker::kLinkToInterface: return InterfaceMethodAt(first.klass(), last.Get<uint32_t>(known_fields.member_name_index));
+    case Linker::kLinkToVirtual:
+      return first.klass()->VirtualMethodAt(last.Get<int32_t>(known_fields.member_name_index));
+    case Linker::kLinkToInterface:
+      return InterfaceMethodAt(first.klass(), last.Get<uint32_t>(known_fields.member_name_index));
     default: FATHOM_UNREACHABLE();
   }
 }

@@ -1,5 +1,6 @@
-// The five methods on which all method handles stand: invokeBasic, which jumps to a handle's compiled form, and
-// linkToStatic, -Special, -Virtual and -Interface, which jump to the MemberName that is their last argument.
+// The five methods on which all method handles stand: invokeBasic, which jumps to a handle's compiled form,
+// and linkToStatic, -Special, -Virtual and -Interface, which jump to the MemberName that is their last
+// argument.
 #pragma once
 
 #include "absl/strings/string_view.h"

@@ -53,28 +53,31 @@ bool Verify(Thread* thread, Class* klass) {
 bool ConstrainOverrider(Thread* thread, Class* klass, Method* selected, Method* overridden) {
   Class* selected_holder = selected->owner();
   Class* super = overridden->owner();
-  const absl::string_view type = ImposeConstraints(selected->descriptor, selected_holder->loader, super->loader);
+  const absl::string_view type =
+      ImposeConstraints(selected->descriptor, selected_holder->loader, super->loader);
   if (type.empty()) return true;
-  const std::string ending =
-      absl::StrFormat("have different Class objects for the type %s used in the signature", bytecode::ExternalName(type));
+  const std::string ending = absl::StrFormat(
+      "have different Class objects for the type %s used in the signature", bytecode::ExternalName(type));
   const std::string selected_origin = DescribeOrigin(selected_holder, /*with_parent_loader=*/true);
   const std::string super_origin = DescribeOrigin(super, /*with_parent_loader=*/true);
   if (super->is_interface) {
     return Throw(thread, kLinkageError,
-                 absl::StrFormat("loader constraint violation in interface itable initialization for class %s: when "
-                                 "selecting method '%s' the class loader %s for super interface %s, and the class "
-                                 "loader %s of the selected method's %s, %s %s (%s; %s)",
-                                 klass->ExternalName(), overridden->PrettyName(), super->loader->Describe(),
-                                 super->ExternalName(), selected_holder->loader->Describe(), selected_holder->KindName(),
-                                 selected_holder->ExternalName(), ending, super_origin, selected_origin));
+                 absl::StrFormat(
+                     "loader constraint violation in interface itable initialization for class %s: when "
+                     "selecting method '%s' the class loader %s for super interface %s, and the class "
+                     "loader %s of the selected method's %s, %s %s (%s; %s)",
+                     klass->ExternalName(), overridden->PrettyName(), super->loader->Describe(),
+                     super->ExternalName(), selected_holder->loader->Describe(), selected_holder->KindName(),
+                     selected_holder->ExternalName(), ending, super_origin, selected_origin));
   }
-  return Throw(thread, kLinkageError,
-               absl::StrFormat("loader constraint violation for class %s: when selecting overriding method '%s' the "
-                               "class loader %s of the selected method's type %s and the class loader %s for its "
-                               "super type %s %s (%s; %s)",
-                               klass->ExternalName(), selected->PrettyName(), selected_holder->loader->Describe(),
-                               selected_holder->ExternalName(), super->loader->Describe(), super->ExternalName(), ending,
-                               selected_origin, super_origin));
+  return Throw(
+      thread, kLinkageError,
+      absl::StrFormat("loader constraint violation for class %s: when selecting overriding method '%s' the "
+                      "class loader %s of the selected method's type %s and the class loader %s for its "
+                      "super type %s %s (%s; %s)",
+                      klass->ExternalName(), selected->PrettyName(), selected_holder->loader->Describe(),
+                      selected_holder->ExternalName(), super->loader->Describe(), super->ExternalName(),
+                      ending, selected_origin, super_origin));
 }
 
 // JVMS 5.4.2.
@@ -83,7 +86,8 @@ bool ConstrainOverriders(Thread* thread, Class* klass) {
   const std::span<uint32_t> inherited = klass->superclass()->vtable();
   for (size_t slot = 0; slot < inherited.size(); ++slot) {
     if (klass->vtable()[slot] == inherited[slot]) continue;
-    if (!ConstrainOverrider(thread, klass, Method::At(klass->vtable()[slot]), Method::At(inherited[slot]))) return false;
+    if (!ConstrainOverrider(thread, klass, Method::At(klass->vtable()[slot]), Method::At(inherited[slot])))
+      return false;
   }
   for (const host::Class* implemented : klass->interfaces) {
     for (Method& method : Class::From(implemented)->methods) {
@@ -102,11 +106,13 @@ void DistrustReassignedFinals(Class* klass) {
   for (const Method& method : klass->methods) {
     if (method.code == nullptr) continue;
     for (const bytecode::Instruction instruction : bytecode::BytecodeStream(method.code->bytes)) {
-      const bool may_reassign = (instruction.op() == Bytecode::kPutstatic && !method.is_class_initializer()) ||
-                                (instruction.op() == Bytecode::kPutfield && !method.is_constructor());
+      const bool may_reassign =
+          (instruction.op() == Bytecode::kPutstatic && !method.is_class_initializer()) ||
+          (instruction.op() == Bytecode::kPutfield && !method.is_constructor());
       if (!may_reassign) continue;
       const bytecode::MemberRef member = klass->file->pool.MemberAt(instruction.pool_index());
-      if (Field* field = klass->DeclaredField(member.name, member.descriptor)) field->is_trusted_final = false;
+      if (Field* field = klass->DeclaredField(member.name, member.descriptor))
+        field->is_trusted_final = false;
     }
   }
 }

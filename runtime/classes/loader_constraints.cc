@@ -71,7 +71,8 @@ absl::string_view FindDisputableName(absl::string_view descriptor, Predicate is_
 
 absl::string_view ImposeConstraints(absl::string_view descriptor, ClassLoader* first, ClassLoader* second) {
   if (first == second) return {};
-  return FindDisputableName(descriptor, [&](absl::string_view name) { return !Constrain(name, first, second); });
+  return FindDisputableName(descriptor,
+                            [&](absl::string_view name) { return !Constrain(name, first, second); });
 }
 
 bool NeedsConstraints(absl::string_view descriptor) {
@@ -96,7 +97,8 @@ void ForgetConstraintsOf(ClassLoader* dying) {
     // The class binds the others only while one of them has it: nothing else keeps it alive.
     if (agreement->klass == nullptr || agreement->klass->space().is_permanent()) continue;
     const auto was_given = [&name = name](ClassLoader* loader) { return loader->classes.contains(name); };
-    if (std::none_of(agreement->loaders.begin(), agreement->loaders.end(), was_given)) agreement->klass = nullptr;
+    if (std::none_of(agreement->loaders.begin(), agreement->loaders.end(), was_given))
+      agreement->klass = nullptr;
   }
 }
 

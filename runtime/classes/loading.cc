@@ -27,7 +27,8 @@ ClassLoader* ResponsibleLoader(ClassLoader* loader, absl::string_view name) {
   }
   if (loader->is_boot() || !loader->is_built_in() || !absl::StartsWith(name, "java/")) return loader;
   // The JDK's loaders always pass on a package of the boot loader's.
-  return ClassLoader::Boot()->FindPackage(bytecode::PackageOf(name)) != nullptr ? ClassLoader::Boot() : loader;
+  return ClassLoader::Boot()->FindPackage(bytecode::PackageOf(name)) != nullptr ? ClassLoader::Boot()
+                                                                                : loader;
 }
 
 Class* LoadFromBootImage(Thread* thread, absl::string_view name) {
@@ -49,8 +50,9 @@ Class* LoadFromBootImage(Thread* thread, absl::string_view name) {
 Class* AskLoader(Thread* thread, ClassLoader* loader, absl::string_view name) {
   const Ref external_name = NewString(thread, bytecode::ExternalName(name));
   if (!external_name) return nullptr;
-  const Ref mirror =
-      CallVirtual(thread, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", {loader->object, external_name}).AsRef();
+  const Ref mirror = CallVirtual(thread, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;",
+                                 {loader->object, external_name})
+                         .AsRef();
   if (thread->has_exception() || !mirror) return nullptr;
   Class* klass = MirroredClass(mirror);
   if (klass == nullptr || klass->name != name || klass->is_hidden) return nullptr;
@@ -77,8 +79,8 @@ Class* FindWithDimensions(absl::string_view name, Find find, ArrayOf array_of) {
   if (!bytecode::IsValidFieldDescriptor(name)) return nullptr;
   size_t dimensions = name.find_first_not_of('[');
   const JavaKind kind = KindOfDescriptor(name[dimensions]);
-  Class* klass =
-      kind == JavaKind::kReference ? find(bytecode::ClassNameOf(name.substr(dimensions))) : PrimitiveArrayClass(kind);
+  Class* klass = kind == JavaKind::kReference ? find(bytecode::ClassNameOf(name.substr(dimensions)))
+                                              : PrimitiveArrayClass(kind);
   if (kind != JavaKind::kReference) --dimensions;
   for (; klass != nullptr && dimensions > 0; --dimensions) klass = array_of(klass);
   return klass;
@@ -93,7 +95,8 @@ LoadingOptions& loading_options() {
 
 Class* FindLoadedClass(ClassLoader* loader, absl::string_view name) {
   return FindWithDimensions(
-      name, [&](absl::string_view element) { return ResponsibleLoader(loader, element)->FindLoaded(element); },
+      name,
+      [&](absl::string_view element) { return ResponsibleLoader(loader, element)->FindLoaded(element); },
       [](Class* component) { return Class::At(component->array_class.load(std::memory_order_acquire)); });
 }
 
@@ -110,7 +113,8 @@ Class* TryLoadClass(Thread* thread, ClassLoader* loader, absl::string_view name)
 Class* LoadClass(Thread* thread, ClassLoader* loader, absl::string_view name) {
   if (Class* klass = TryLoadClass(thread, loader, name)) return klass;
   if (!thread->has_exception()) return Throw(thread, kNoClassDefFoundError, name);
-  if (IsPending(thread, known_classes.class_not_found)) ThrowWithPendingCause(thread, kNoClassDefFoundError, name);
+  if (IsPending(thread, known_classes.class_not_found))
+    ThrowWithPendingCause(thread, kNoClassDefFoundError, name);
   return nullptr;
 }
 

@@ -56,7 +56,8 @@ bool CreateMirror(Thread* thread, Class* klass) {
 void CreateFirstMirrors(Thread* thread) {
   for (int kind = 0; kind < kJavaKindCount; ++kind) {
     if (static_cast<JavaKind>(kind) == JavaKind::kReference) continue;
-    ClassLoader::Boot()->space->SetRoot(primitive_mirrors[kind], AllocateMirror(thread, known_classes.mirror, 0, 0));
+    ClassLoader::Boot()->space->SetRoot(primitive_mirrors[kind],
+                                        AllocateMirror(thread, known_classes.mirror, 0, 0));
   }
   for (Class* klass : ClassesAwaitingMirrors()) FATHOM_CHECK(CreateMirror(thread, klass));
 }
@@ -97,8 +98,8 @@ Ref LoadMirror(Thread* thread, absl::string_view descriptor, Class* context) {
 
 Ref LoadParameterMirrors(Thread* thread, absl::string_view method_descriptor, Class* context) {
   const HandleScope scope(thread);
-  const Handle mirrors =
-      thread->NewHandle(AllocateArray(thread, known_classes.mirror_array, bytecode::ParameterCount(method_descriptor)));
+  const Handle mirrors = thread->NewHandle(
+      AllocateArray(thread, known_classes.mirror_array, bytecode::ParameterCount(method_descriptor)));
   if (mirrors.is_null()) return nullptr;
   int32_t index = 0;
   for (absl::string_view type : bytecode::Parameters(method_descriptor)) {

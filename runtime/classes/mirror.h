@@ -9,8 +9,8 @@
 
 namespace fathom::vm {
 
-// Lays out the class's static fields and makes the object that holds them. Before java.lang.Class is loaded it
-// only notes the class, for CreateFirstMirrors. False if memory ran out.
+// Lays out the class's static fields and makes the object that holds them. Before java.lang.Class is loaded
+// it only notes the class, for CreateFirstMirrors. False if memory ran out.
 bool CreateMirror(Thread* thread, Class* klass);
 void CreateFirstMirrors(Thread* thread);
 // Fills in Class.module for the boot classes that were loaded before their module had an object.

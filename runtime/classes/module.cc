@@ -33,9 +33,10 @@ std::optional<Refusal> CheckDefinition(const ClassLoader& loader, const ModuleDe
   }
   for (const std::string& package : definition.packages) {
     if (!loader.is_privileged() && (package == "java" || absl::StartsWith(package, "java/"))) {
-      return Refusal{kIllegalArgumentException,
-                     absl::StrCat("Class loader (instance of): ", loader.object.klass()->ExternalName(),
-                                  " tried to define prohibited package name: ", bytecode::ExternalName(package))};
+      return Refusal{
+          kIllegalArgumentException,
+          absl::StrCat("Class loader (instance of): ", loader.object.klass()->ExternalName(),
+                       " tried to define prohibited package name: ", bytecode::ExternalName(package))};
     }
     const auto found = loader.packages.find(package);
     if (found == loader.packages.end()) continue;

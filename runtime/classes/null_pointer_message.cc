@@ -89,7 +89,9 @@ class SourceAnalysis {
     return states_[bci]->stack.rbegin()[depth];
   }
 
-  bool MayBeAssigned(int bci, int local) const { return local >= 64 || (states_[bci]->assigned >> local & 1) != 0; }
+  bool MayBeAssigned(int bci, int local) const {
+    return local >= 64 || (states_[bci]->assigned >> local & 1) != 0;
+  }
 
  private:
   struct State {
@@ -137,7 +139,8 @@ class SourceAnalysis {
     current_bci_ = instruction.bci();
     State state = *states_[current_bci_];
     Apply(instruction, state.stack);
-    if (instruction.Has(bytecode::kWritesLocal) && instruction.op() != Bytecode::kIinc && instruction.local_index() < 64) {
+    if (instruction.Has(bytecode::kWritesLocal) && instruction.op() != Bytecode::kIinc &&
+        instruction.local_index() < 64) {
       state.assigned |= uint64_t{1} << instruction.local_index();
     }
     instruction.ForEachTarget([&](int target) { Merge(target, state); });
@@ -189,18 +192,21 @@ class Speller {
     const Bytecode op = source.op();
     if (source.Has(bytecode::kReadsLocal)) return SpellLocal(source.local_index(), bci, user_bci);
     if (op == Bytecode::kAconstNull) return "null";
-    if (IsIn(op, Bytecode::kIconstM1, Bytecode::kIconst5) || op == Bytecode::kBipush || op == Bytecode::kSipush) {
+    if (IsIn(op, Bytecode::kIconstM1, Bytecode::kIconst5) || op == Bytecode::kBipush ||
+        op == Bytecode::kSipush) {
       return absl::StrCat(source.immediate());
     }
     if (op == Bytecode::kIaload || op == Bytecode::kAaload) {
       const auto or_dots = [](const std::string& part) { return part.empty() ? "..." : part; };
       return absl::StrCat(or_dots(Spell(bci, 1, detail - 1)), "[", or_dots(Spell(bci, 0, detail)), "]");
     }
-    if (!source.Has(bytecode::kAccessesField | bytecode::kInvokes) || op == Bytecode::kInvokedynamic) return "";
+    if (!source.Has(bytecode::kAccessesField | bytecode::kInvokes) || op == Bytecode::kInvokedynamic)
+      return "";
     const bytecode::MemberRef member = code_.pool->MemberAt(source.pool_index());
     if (source.Has(bytecode::kInvokes)) return NameOfMethod(member);
-    const std::string owner =
-        op == Bytecode::kGetstatic ? Abbreviate(bytecode::ExternalName(member.class_name)) : Spell(bci, 0, detail - 1);
+    const std::string owner = op == Bytecode::kGetstatic
+                                  ? Abbreviate(bytecode::ExternalName(member.class_name))
+                                  : Spell(bci, 0, detail - 1);
     return absl::StrCat(owner, owner.empty() ? "" : ".", member.name);
   }
 
@@ -217,7 +223,8 @@ class Speller {
 
 // Empty for an instruction that dereferences nothing.
 std::string FailedAction(const bytecode::ConstantPool& pool, Instruction instruction) {
-  constexpr const char* kElements[] = {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
+  constexpr const char* kElements[] = {"int",    "long",         "float", "double",
+                                       "object", "byte/boolean", "char",  "short"};
   const Bytecode op = instruction.op();
   const auto member = [&] { return pool.MemberAt(instruction.pool_index()); };
   if (IsArrayLoad(op)) return absl::StrCat("load from ", kElements[op - Bytecode::kIaload], " array");

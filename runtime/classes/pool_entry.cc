@@ -31,14 +31,16 @@ bool PoolEntry::Settle(Thread* thread, Class* context, const void* resolved_targ
 bool PoolEntry::RepeatFailure(Thread* thread) const {
   if (!has_failed()) return false;
   if (thread == nullptr) return true;
-  // A new error has the stack trace of this attempt. One of the program's own classes may lack the constructor.
+  // A new error has the stack trace of this attempt. One of the program's own classes may lack the
+  // constructor.
   Class* error_class = object.klass();
   constexpr absl::string_view kFromMessage = "(Ljava/lang/String;)V";
   if (error_class->DeclaredMethod("<init>", kFromMessage) == nullptr) {
     thread->pending_exception = object;
     return true;
   }
-  const Ref error = Construct(thread, error_class, kFromMessage, {object.GetRef(known_fields.throwable_message)});
+  const Ref error =
+      Construct(thread, error_class, kFromMessage, {object.GetRef(known_fields.throwable_message)});
   if (!error) return true;
   const Ref cause = object.GetRef(known_fields.throwable_cause);
   if (cause != object) error.SetRef(known_fields.throwable_cause, cause);

@@ -36,13 +36,15 @@ Method* LookUpInClasses(Class* klass, absl::string_view name, absl::string_view 
 // The one default method if there is just one, else any.
 Method* LookUpInInterfaces(Class* klass, absl::string_view name, absl::string_view descriptor) {
   const auto methods = MostSpecificInterfaceMethods(klass, name, descriptor);
-  const auto concrete = std::find_if(methods.begin(), methods.end(), [](Method* method) { return !method->is_abstract; });
+  const auto concrete =
+      std::find_if(methods.begin(), methods.end(), [](Method* method) { return !method->is_abstract; });
   if (concrete != methods.end()) return *concrete;
   return methods.empty() ? nullptr : methods[0];
 }
 
 std::string Quoted(const MemberQuery& query) {
-  return absl::StrCat("'", bytecode::PrettyMethod(query.klass->ExternalName(), query.name, query.descriptor), "'");
+  return absl::StrCat("'", bytecode::PrettyMethod(query.klass->ExternalName(), query.name, query.descriptor),
+                      "'");
 }
 
 const char* AccessWord(uint16_t access_flags) {
@@ -70,11 +72,13 @@ bool CheckConstraints(Thread* thread, const MemberQuery& query, Class* holder, a
   if (type.empty()) return true;
   return Refuse(thread, kLinkageError, [&] {
     return absl::StrFormat(
-        "loader constraint violation: when resolving %s %s the class loader %s of the current class, %s, and the "
-        "class loader %s for the %s's defining class, %s, have different Class objects for the type %s used in the "
+        "loader constraint violation: when resolving %s %s the class loader %s of the current class, %s, and "
+        "the "
+        "class loader %s for the %s's defining class, %s, have different Class objects for the type %s used "
+        "in the "
         "signature (%s; %s)",
-        member_kind, describe(), accessor->loader->Describe(), accessor->name, holder->loader->Describe(), member_kind,
-        holder->name, type, DescribeOrigin(accessor, /*with_parent_loader=*/true),
+        member_kind, describe(), accessor->loader->Describe(), accessor->name, holder->loader->Describe(),
+        member_kind, holder->name, type, DescribeOrigin(accessor, /*with_parent_loader=*/true),
         DescribeOrigin(holder, /*with_parent_loader=*/true));
   });
 }
@@ -96,8 +100,8 @@ Method* SelectSpecial(Thread* thread, const MemberQuery& query, Method* resolved
   if (current != nullptr && current != start) {
     if (start->is_interface && !current->is_magic_accessor && !IsDirectSuperinterface(current, start)) {
       return Refuse(thread, kIncompatibleClassChangeError, [&] {
-        return absl::StrFormat("Interface method reference: %s, is in an indirect superinterface of %s", Quoted(query),
-                               current->ExternalName());
+        return absl::StrFormat("Interface method reference: %s, is in an indirect superinterface of %s",
+                               Quoted(query), current->ExternalName());
       });
     }
     if (!start->is_interface && current->IsSubtypeOf(start)) {
@@ -176,7 +180,8 @@ Method* LinkInvocation(Thread* thread, Bytecode op, const MemberQuery& query, Me
   if (resolved->is_static != (op == Bytecode::kInvokestatic)) {
     return Refuse(thread, kIncompatibleClassChangeError, [&] {
       if (op == Bytecode::kInvokestatic) return "Expected static method " + Quoted(query);
-      return (op == Bytecode::kInvokevirtual ? "Expecting non-static method " : "Expected instance not static method ") +
+      return (op == Bytecode::kInvokevirtual ? "Expecting non-static method "
+                                             : "Expected instance not static method ") +
              Quoted(query);
     });
   }

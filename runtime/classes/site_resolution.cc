@@ -1,5 +1,5 @@
-// The fields and methods of instructions. A pool entry remembers its member; what depends on the instruction is
-// checked for each one.
+// The fields and methods of instructions. A pool entry remembers its member; what depends on the instruction
+// is checked for each one.
 #include <optional>
 #include <string>
 
@@ -11,6 +11,7 @@
 #include "runtime/classes/linkers.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/pool_entry.h"
+#include "runtime/heap/metadata_space.h"
 #include "runtime/jdk/invoke_upcalls.h"
 #include "runtime/threads/thread.h"
 
@@ -37,8 +38,8 @@ bool CheckFinalUpdate(Thread* thread, const Method* method, const Field* field) 
   const auto refuse = [&](absl::string_view from) -> bool {
     return Refuse(thread, kIllegalAccessError, [&] {
       return absl::StrFormat("Update to %s final field %s.%s attempted from a different %s",
-                             field->is_static ? "static" : "non-static", field->owner()->ExternalName(), field->name,
-                             from);
+                             field->is_static ? "static" : "non-static", field->owner()->ExternalName(),
+                             field->name, from);
     });
   };
   if (field->owner() != current) {
@@ -113,10 +114,11 @@ std::optional<CallSiteLink> ResolveCallSite(Thread* thread, Method* method, int 
                        [&] { return LinkInvoker(thread, context, target, query.descriptor); });
   }
   if (is_polymorphic) {
-    target = ResolveMemberOnce<Method>(thread, context, index, [&] { return LinkerMethod(target, query.descriptor); });
+    target = ResolveMemberOnce<Method>(thread, context, index,
+                                       [&] { return LinkerMethod(target, query.descriptor); });
   }
-  const bool needs_selector =
-      instruction.op() != Bytecode::kInvokespecial && !target->is_statically_bound && target->vtable_offset == 0;
+  const bool needs_selector = instruction.op() != Bytecode::kInvokespecial && !target->is_statically_bound &&
+                              target->vtable_offset == 0;
   return CallSiteLink{target, query.klass, nullptr, needs_selector ? SelectorOf(target) : 0};
 }
 

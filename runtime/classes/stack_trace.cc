@@ -1,5 +1,6 @@
-// Throwable.backtrace is an int[]: whether the frame that threw is hidden, then a method and a bci for each frame.
-// If any of the methods could be unloaded, it is an Object[] of that array and of their classes' mirrors.
+// Throwable.backtrace is an int[]: whether the frame that threw is hidden, then a method and a bci for each
+// frame. If any of the methods could be unloaded, it is an Object[] of that array and of their classes'
+// mirrors.
 #include "runtime/classes/stack_trace.h"
 
 #include <algorithm>
@@ -51,7 +52,8 @@ Backtrace Capture(Thread* thread, const Class* throwable_class) {
 }
 
 Ref Store(Thread* thread, const Backtrace& trace) {
-  const Ref words = AllocateArray(thread, PrimitiveArrayClass(JavaKind::kInt), static_cast<int32_t>(trace.words.size()));
+  const Ref words =
+      AllocateArray(thread, PrimitiveArrayClass(JavaKind::kInt), static_cast<int32_t>(trace.words.size()));
   if (!words) return nullptr;
   std::copy(trace.words.begin(), trace.words.end(), words.data<int32_t>());
   if (trace.mortal_classes.empty()) return words;
@@ -74,7 +76,9 @@ std::span<const int32_t> WordsOf(Ref throwable) {
 
 }  // namespace
 
-bool IsHiddenFrame(const Method* method) { return method->Has(bytecode::kHidden) || method->owner()->is_hidden; }
+bool IsHiddenFrame(const Method* method) {
+  return method->Has(bytecode::kHidden) || method->owner()->is_hidden;
+}
 
 void FillInStackTrace(Thread* thread, Handle throwable) {
   const HandleScope scope(thread);
@@ -116,7 +120,8 @@ bool FillStackTraceElement(Thread* thread, Handle element, TraceFrame frame) {
 
 std::optional<std::string> HelpfulNullPointerMessage(Ref exception) {
   const std::span<const int32_t> words = WordsOf(exception);
-  if (!loading_options().helpful_null_pointer_messages || words.size() < 3 || words[0] != 0) return std::nullopt;
+  if (!loading_options().helpful_null_pointer_messages || words.size() < 3 || words[0] != 0)
+    return std::nullopt;
   const Method* method = Method::At(words[1]);
   return method->code == nullptr ? std::nullopt : DescribeNullPointer(*method, words[2]);
 }

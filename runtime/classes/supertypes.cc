@@ -28,7 +28,8 @@ void BuildDisplay(Class* klass) {
   const Class* super = klass->superclass();
   if (super != nullptr) std::copy_n(super->display, Class::kDisplaySize, klass->display);
   if (klass->is_interface || klass->is_array()) return;
-  if (super != nullptr && (super->display_index < 0 || super->display_index + 1 == Class::kDisplaySize)) return;
+  if (super != nullptr && (super->display_index < 0 || super->display_index + 1 == Class::kDisplaySize))
+    return;
   klass->display_index = super == nullptr ? 0 : super->display_index + 1;
   klass->display[klass->display_index] = klass->address();
 }
@@ -43,7 +44,8 @@ void BuildSupertypeTables(Class* klass, std::span<Class* const> supertypes) {
   while (Collide(supertypes, size)) size *= 2;
 
   const std::span<uint32_t> table = klass->space().NewArray<uint32_t>(size);
-  for (const Class* supertype : supertypes) table[supertype->supertype_hash & (size - 1)] = supertype->address();
+  for (const Class* supertype : supertypes)
+    table[supertype->supertype_hash & (size - 1)] = supertype->address();
   // The class is free to choose a hash that does not make its own table grow.
   do {
     klass->supertype_hash = next_hash++;
@@ -55,7 +57,8 @@ void BuildSupertypeTables(Class* klass, std::span<Class* const> supertypes) {
 
 std::vector<Class*> SupertypesOf(const Class* klass) {
   std::vector<Class*> supertypes;
-  for (uint32_t address : std::span(FromLowAddress<uint32_t>(klass->supertypes), klass->supertypes_mask + 1)) {
+  for (uint32_t address :
+       std::span(FromLowAddress<uint32_t>(klass->supertypes), klass->supertypes_mask + 1)) {
     if (address != 0) supertypes.push_back(Class::At(address));
   }
   return supertypes;

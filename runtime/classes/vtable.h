@@ -1,4 +1,5 @@
-// Overriding (JVMS 5.4.5), and the vtable that follows from it. Interfaces' methods have no place in a vtable.
+// Overriding (JVMS 5.4.5), and the vtable that follows from it. Interfaces' methods have no place in a
+// vtable.
 #pragma once
 
 #include <cstdint>

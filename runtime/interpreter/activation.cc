@@ -115,7 +115,8 @@ void EnterSlowly(Thread* thread, InterpreterFrame* frame) {
 }
 
 void LockObject(Thread* thread, InterpreterFrame* frame, Ref object) {
-  if (thread->slot_stack_end - thread->slot_stack_top < kSlotStackReserve / 4) return thread->ThrowStackOverflowError();
+  if (thread->slot_stack_end - thread->slot_stack_top < kSlotStackReserve / 4)
+    return thread->ThrowStackOverflowError();
   NoteLock(thread, frame, object);
   MonitorEnter(thread, object);
 }

@@ -1,4 +1,5 @@
-// The life of a frame: pushing and popping it, its locks, exceptions, and the calls that get no frame of bytecode.
+// The life of a frame: pushing and popping it, its locks, exceptions, and the calls that get no frame of
+// bytecode.
 //
 // A function that takes a frame takes the thread's innermost, with `pc` and `stack_top` saved.
 #pragma once
@@ -14,7 +15,8 @@
 
 namespace fathom::vm {
 
-// The end of the slot stack is kept for deoptimized frames and for locks, which cannot overflow in good order.
+// The end of the slot stack is kept for deoptimized frames and for locks, which cannot overflow in good
+// order.
 inline constexpr ptrdiff_t kSlotStackReserve = 64 << 10;
 
 // Room on each operand stack for an adapter's appendix.
@@ -38,7 +40,8 @@ inline InterpreterFrame* LinkFrame(Thread* thread, void* place, Method* method, 
 inline InterpreterFrame* PushFrame(Thread* thread, Method* method, Slot* locals,
                                    ptrdiff_t reserve = kSlotStackReserve) {
   Slot* const place = locals + method->code->max_locals;
-  Slot* const end = place + sizeof(InterpreterFrame) / sizeof(Slot) + method->code->max_stack + kExtraStackSlots;
+  Slot* const end =
+      place + sizeof(InterpreterFrame) / sizeof(Slot) + method->code->max_stack + kExtraStackSlots;
   if (thread->slot_stack_end - reinterpret_cast<char*>(end) < reserve) [[unlikely]]
     return nullptr;
   for (Slot* local = locals + method->parameter_slots; local < place; ++local) {
@@ -65,7 +68,8 @@ void EnterSlowly(Thread* thread, InterpreterFrame* frame);
 
 inline void Enter(Thread* thread, InterpreterFrame* frame) {
   Method* method = frame->method;
-  if (--method->tiering.invocation_countdown < 0 || method->is_synchronized || thread->is_poll_requested()) [[unlikely]] {
+  if (--method->tiering.invocation_countdown < 0 || method->is_synchronized || thread->is_poll_requested())
+      [[unlikely]] {
     EnterSlowly(thread, frame);
   }
 }
@@ -84,15 +88,16 @@ void ReleaseLocks(Thread* thread, InterpreterFrame* frame);
 // exception has left the entry frame.
 InterpreterFrame* Unwind(Thread* thread, InterpreterFrame* frame);
 
-// The method that a linker, a dispatcher or an abstract method leads to; null if it threw. A linker's MemberName
-// is dropped from the arguments.
+// The method that a linker, a dispatcher or an abstract method leads to; null if it threw. A linker's
+// MemberName is dropped from the arguments.
 Method* Redirect(Thread* thread, Method* callee, const Slot* arguments);
 inline bool NeedsRedirection(const Method* method) {
   return method->kind == MethodKind::kLinker || method->kind == MethodKind::kDispatcher ||
          method->kind == MethodKind::kAbstract;
 }
 
-// Calls a native method, a function of Math or compiled code. The arguments lie on the slot stack, in no frame.
+// Calls a native method, a function of Math or compiled code. The arguments lie on the slot stack, in no
+// frame.
 Value CallOut(Thread* thread, Method* callee, Slot* arguments);
 
 // Runs the thread's innermost frame until the entry frame that it belongs to has ended. If an exception is

@@ -25,8 +25,8 @@ InterpreterFrame* RebuildFrame(Thread* thread, const ResumedFrame& resumed, Slot
   const auto lock_bytes = static_cast<ptrdiff_t>((resumed.locks.size() + 1) * sizeof(Ref));
   InterpreterFrame* frame = PushFrame(thread, resumed.method, locals, lock_bytes);
   if (frame == nullptr) return nullptr;
-  std::fill(std::copy(resumed.locals.begin(), resumed.locals.end(), locals), locals + resumed.method->code->max_locals,
-            Slot());
+  std::fill(std::copy(resumed.locals.begin(), resumed.locals.end(), locals),
+            locals + resumed.method->code->max_locals, Slot());
   frame->stack_top = std::copy(resumed.stack.begin(), resumed.stack.end(), frame->stack_base());
   frame->pc = frame->code + resumed.bci;
   for (const Ref object : resumed.locks) NoteLock(thread, frame, object);
@@ -65,7 +65,8 @@ Value ResumeFrames(Thread* thread, std::span<const ResumedFrame> frames, Value r
   InterpreterFrame* frame = nullptr;
   size_t rebuilt = 0;
   for (; rebuilt < frames.size(); ++rebuilt) {
-    InterpreterFrame* inner = RebuildFrame(thread, frames[rebuilt], frame == nullptr ? FreeSlots(thread) : frame->stack_top);
+    InterpreterFrame* inner =
+        RebuildFrame(thread, frames[rebuilt], frame == nullptr ? FreeSlots(thread) : frame->stack_top);
     if (inner == nullptr) break;
     inner->is_entry = frame == nullptr;
     frame = inner;
@@ -93,7 +94,8 @@ Value ResumeFrames(Thread* thread, std::span<const ResumedFrame> frames, Value r
 JavaKind ResultKindAt(const Method* method, int32_t bci) {
   const bytecode::Instruction instruction(method->code->bytes, bci);
   const bytecode::ConstantPool& pool = *method->code->pool;
-  if (instruction.Has(bytecode::kInvokes)) return bytecode::ReturnKind(pool.DescriptorAt(instruction.pool_index()));
+  if (instruction.Has(bytecode::kInvokes))
+    return bytecode::ReturnKind(pool.DescriptorAt(instruction.pool_index()));
   switch (instruction.op()) {
     case Bytecode::kGetfield:
     case Bytecode::kGetstatic: return KindOfDescriptor(pool.DescriptorAt(instruction.pool_index())[0]);

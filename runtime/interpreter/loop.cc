@@ -1,7 +1,7 @@
 // The interpreter's loop: a label for each instruction, which ends by jumping straight to the next one's.
 //
-// Calls between interpreted methods stay within the loop. Its state is in local variables: SAVE puts it into the
-// frame before anything that may walk the stack, and RESTORE takes it back.
+// Calls between interpreted methods stay within the loop. Its state is in local variables: SAVE puts it into
+// the frame before anything that may walk the stack, and RESTORE takes it back.
 #include <cstdint>
 #include <optional>
 #include <utility>

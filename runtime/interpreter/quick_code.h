@@ -1,8 +1,8 @@
-// The interpreter runs its own copy of each method's bytecode. Once an instruction is resolved, it rewrites it
-// there into a quick form of the same length, so bcis stay as they are.
+// The interpreter runs its own copy of each method's bytecode. Once an instruction is resolved, it rewrites
+// it there into a quick form of the same length, so bcis stay as they are.
 //
-// A rewrite stores the operand before the opcode, and the unresolved form reads its operand from the original.
-// So a thread that races with it sees one form or the other, whole.
+// A rewrite stores the operand before the opcode, and the unresolved form reads its operand from the
+// original. So a thread that races with it sees one form or the other, whole.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,8 @@
 
 namespace fathom::vm {
 
-// Unless a comment says otherwise, the operand is the index of a resolved PoolEntry, in the machine's byte order.
+// Unless a comment says otherwise, the operand is the index of a resolved PoolEntry, in the machine's byte
+// order.
 // clang-format off
 #define FATHOM_QUICK_OPS(X)                                                                              \
   /* The operand is the field's offset. Any of these loads also serves a volatile field. */              \

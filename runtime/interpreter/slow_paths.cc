@@ -24,7 +24,8 @@ using bytecode::Instruction;
 Instruction OriginalAt(const InterpreterFrame* frame) { return {frame->method->code->bytes, frame->bci()}; }
 
 void Rewrite(const InterpreterFrame* frame, QuickOp op) {
-  std::atomic_ref(*const_cast<uint8_t*>(frame->pc)).store(static_cast<uint8_t>(op), std::memory_order_release);
+  std::atomic_ref(*const_cast<uint8_t*>(frame->pc))
+      .store(static_cast<uint8_t>(op), std::memory_order_release);
 }
 
 template <typename Operand>
@@ -48,8 +49,10 @@ Class* ResolveOperandClass(Thread* thread, InterpreterFrame* frame) {
 void RewriteFieldAccess(const InterpreterFrame* frame, const Field* field, bool is_read) {
   using enum QuickOp;
   // By JavaKind.
-  constexpr QuickOp kReads[] = {kGetBoolean, kGetByte, kGetChar, kGetShort, kGet32, kGet64, kGet32, kGet64, kGetReference};
-  constexpr QuickOp kWrites[] = {kPutBoolean, kPut8, kPut16, kPut16, kPut32, kPut64, kPut32, kPut64, kPutReference};
+  constexpr QuickOp kReads[] = {kGetBoolean, kGetByte, kGetChar, kGetShort,    kGet32,
+                                kGet64,      kGet32,   kGet64,   kGetReference};
+  constexpr QuickOp kWrites[] = {kPutBoolean, kPut8,  kPut16, kPut16,       kPut32,
+                                 kPut64,      kPut32, kPut64, kPutReference};
   if (field->is_static) {
     if (!field->owner()->is_initialized) return;
     const QuickOp read = field->kind == JavaKind::kReference ? kGetStaticReference : kGetAnyStatic;
@@ -57,7 +60,8 @@ void RewriteFieldAccess(const InterpreterFrame* frame, const Field* field, bool 
   } else if (field->offset > UINT16_MAX || (field->is_volatile && !is_read)) {
     RewriteWithIndex(frame, is_read ? kGetAnyField : kPutAnyField);
   } else {
-    Rewrite(frame, (is_read ? kReads : kWrites)[static_cast<int>(field->kind)], static_cast<uint16_t>(field->offset));
+    Rewrite(frame, (is_read ? kReads : kWrites)[static_cast<int>(field->kind)],
+            static_cast<uint16_t>(field->offset));
   }
 }
 
@@ -139,7 +143,8 @@ Method* ResolveInvoke(Thread* thread, InterpreterFrame* frame) {
 void NewArray(Thread* thread, InterpreterFrame* frame) {
   const Instruction instruction = OriginalAt(frame);
   const Bytecode op = instruction.op();
-  Class* klass = op == Bytecode::kNewarray ? PrimitiveArrayClass(instruction.element_kind()) : ResolveOperandClass(thread, frame);
+  Class* klass = op == Bytecode::kNewarray ? PrimitiveArrayClass(instruction.element_kind())
+                                           : ResolveOperandClass(thread, frame);
   if (klass != nullptr && op == Bytecode::kAnewarray) klass = ArrayClassOf(thread, klass);
   if (klass == nullptr) return;
   absl::InlinedVector<int32_t, 4> lengths(op == Bytecode::kMultianewarray ? instruction.dimensions() : 1);

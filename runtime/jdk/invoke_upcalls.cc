@@ -21,7 +21,8 @@ namespace {
 // None of these methods of MethodHandleNatives is overloaded.
 Ref Upcall(Thread* thread, absl::string_view name, std::initializer_list<Value> arguments) {
   Class* natives = known_classes.method_handle_natives;
-  const Value result = CallStatic(thread, natives, name, natives->DeclaredMethod(name)->descriptor, arguments);
+  const Value result =
+      CallStatic(thread, natives, name, natives->DeclaredMethod(name)->descriptor, arguments);
   return thread->has_exception() ? Ref() : result.AsRef();
 }
 
@@ -49,7 +50,8 @@ std::optional<BootstrapCall> PrepareBootstrap(Thread* thread, Class* context, in
   call.name = thread->NewHandle(InternString(thread, name));
   if (call.name.is_null()) return std::nullopt;
   const bool is_call = descriptor[0] == '(';
-  call.type = thread->NewHandle(is_call ? MakeMethodType(thread, descriptor, context) : LoadMirror(thread, descriptor, context));
+  call.type = thread->NewHandle(is_call ? MakeMethodType(thread, descriptor, context)
+                                        : LoadMirror(thread, descriptor, context));
   if (call.type.is_null() || (!is_call && !CheckAccess(thread, context, *call.type))) return std::nullopt;
   call.arguments = thread->NewHandle(ResolveBootstrapArguments(thread, context, bootstrap));
   return thread->has_exception() ? std::nullopt : std::optional(call);

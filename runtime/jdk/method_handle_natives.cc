@@ -1,5 +1,4 @@
-#include "runtime/jdk/method_handle_natives.h"
-
+// The native methods of java.lang.invoke.MethodHandleNatives, which tie a MemberName to a method or field.
 #include <cstdint>
 #include <span>
 #include <string>
@@ -9,6 +8,7 @@
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/java_call.h"
 #include "runtime/classes/java_string.h"
+#include "runtime/classes/linkers.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/mirror.h"
 #include "runtime/classes/resolution.h"
@@ -43,7 +43,8 @@ int32_t IndexOf(Ref member) { return member.Get<int32_t>(known_fields.member_nam
 
 void Fill(Ref member, Class* klass, int32_t flags, ReferenceKind kind, int32_t index) {
   member.SetRef(known_fields.member_name_class, klass->mirror);
-  member.Set<int32_t>(known_fields.member_name_flags, flags | static_cast<int32_t>(kind) << kReferenceKindShift);
+  member.Set<int32_t>(known_fields.member_name_flags, flags | static_cast<int32_t>(kind)
+                                                                  << kReferenceKindShift);
   member.Set<int32_t>(known_fields.member_name_index, index);
 }
 
@@ -57,7 +58,8 @@ void FillField(Ref member, const Field* field, bool is_setter) {
        is_setter ? setter : getter, field->offset);
 }
 
-// The kind that it stores says how a call really dispatches. `named` is the class that the method was sought in.
+// The kind that it stores says how a call really dispatches. `named` is the class that the method was sought
+// in.
 void FillMethod(Thread* thread, Handle member, Method* method, Class* named, bool is_direct) {
   const Ref resolved = Instantiate(thread, known_classes.resolved_method_name);
   if (!resolved) return;
@@ -88,7 +90,8 @@ std::string DescriptorOfType(Ref type) {
   if (type.klass() == known_classes.mirror) return DescriptorOfMirror(type);
   std::string descriptor = "(";
   const Ref parameters = type.GetRef(known_fields.method_type_parameters);
-  for (int32_t i = 0; i < parameters.length(); ++i) descriptor += DescriptorOfMirror(parameters.GetElement<Ref>(i));
+  for (int32_t i = 0; i < parameters.length(); ++i)
+    descriptor += DescriptorOfMirror(parameters.GetElement<Ref>(i));
   return descriptor + ")" + DescriptorOfMirror(type.GetRef(known_fields.method_type_result));
 }
 
@@ -137,12 +140,14 @@ void ResolveMember(Thread* thread, Handle member, Class* caller, int32_t lookup_
   if ((flags & kIsField) == 0) return ResolveMethodMember(thread, member, query, kind);
   // The JDK checks a field's access itself.
   query.checks_access = false;
-  if (const Field* field = ResolveField(thread, query)) FillField(*member, field, kind >= ReferenceKind::kPutField);
+  if (const Field* field = ResolveField(thread, query))
+    FillField(*member, field, kind >= ReferenceKind::kPutField);
 }
 
 Ref Resolve(Thread* thread, Handle member, Class* caller, int32_t lookup_mode, bool is_speculative) {
   if (MethodOfMemberName(*member) != nullptr) return *member;
-  for (const int32_t part : {known_fields.member_name_class, known_fields.member_name_name, known_fields.member_name_type}) {
+  for (const int32_t part :
+       {known_fields.member_name_class, known_fields.member_name_name, known_fields.member_name_type}) {
     if (!member->GetRef(part)) return Throw(thread, kIllegalArgumentException, "nothing to resolve");
   }
   ResolveMember(thread, member, caller, lookup_mode);
@@ -153,10 +158,12 @@ Ref Resolve(Thread* thread, Handle member, Class* caller, int32_t lookup_mode, b
 
 // From a Field, Method or Constructor of java.lang.reflect.
 void Init(Thread* thread, Handle member, Ref reflected) {
-  if (reflected.klass() == known_classes.reflect_field) return FillField(*member, FieldOfReflected(reflected), false);
+  if (reflected.klass() == known_classes.reflect_field)
+    return FillField(*member, FieldOfReflected(reflected), false);
   Method* method = MethodOfReflected(reflected);
   // The JDK sees that nothing was filled in, and makes an invoker.
-  if (!IsSignaturePolymorphic(method)) InitializeMemberName(thread, member, method);
+  if (!IsSignaturePolymorphic(method))
+    FillMethod(thread, member, method, method->owner(), /*is_direct=*/false);
 }
 
 // Fills in a method's name and type. The JDK knows a field's from the start.
@@ -176,10 +183,12 @@ int64_t FieldOffset(Thread*, Ref member) { return IndexOf(member); }
 
 Class* StaticFieldBase(Thread*, Ref member) { return ClassOf(member); }
 
-// For the JDK's assertions: the index, which is negative for a direct call, and the member or a field's class.
+// For the JDK's assertions: the index, which is negative for a direct call, and the member or a field's
+// class.
 Ref GetMemberVmInfo(Thread* thread, Handle member) {
   const int32_t index = IndexOf(*member);
-  const Handle boxed = thread->NewHandle(Box(thread, JavaKind::kLong, index == 0 ? -1 : int64_t{static_cast<uint32_t>(index)}));
+  const Handle boxed = thread->NewHandle(
+      Box(thread, JavaKind::kLong, index == 0 ? -1 : int64_t{static_cast<uint32_t>(index)}));
   const Ref pair = boxed.is_null() ? Ref() : AllocateArray(thread, known_classes.object_array, 2);
   if (!pair) return nullptr;
   pair.SetElement<Ref>(0, *boxed);
@@ -198,10 +207,6 @@ void ClearCallSiteContext(Thread*, Ref) {}
 int32_t GetNamedConstant(Thread*, int32_t, Ref) { return 0; }
 
 }  // namespace
-
-void InitializeMemberName(Thread* thread, Handle member_name, Method* method) {
-  FillMethod(thread, member_name, method, method->owner(), /*is_direct=*/false);
-}
 
 std::span<const Native> MethodHandleNatives() {
   static const Native kNatives[] = {

@@ -19,15 +19,17 @@ constexpr InjectedField kInjectedFields[] = {
 #undef FATHOM_INJECTED
 };
 
-constexpr absl::string_view kPackagesWithTrueFinals[] = {
-    "java/lang/invoke", "sun/invoke", "jdk/internal/foreign", "jdk/incubator/foreign", "jdk/internal/vm/vector",
-    "jdk/incubator/vector"};
+constexpr absl::string_view kPackagesWithTrueFinals[] = {"java/lang/invoke",       "sun/invoke",
+                                                         "jdk/internal/foreign",   "jdk/incubator/foreign",
+                                                         "jdk/internal/vm/vector", "jdk/incubator/vector"};
 
 constexpr absl::string_view kClassesWithTrueFinals[] = {
-    "java/lang/String", "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short",
-    "java/lang/Integer", "java/lang/Long",   "java/lang/Float", "java/lang/Double"};
+    "java/lang/String",  "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short",
+    "java/lang/Integer", "java/lang/Long",    "java/lang/Float", "java/lang/Double"};
 
-bool IsBootClass(const Class* klass, absl::string_view name) { return klass->name == name && klass->loader->is_boot(); }
+bool IsBootClass(const Class* klass, absl::string_view name) {
+  return klass->name == name && klass->loader->is_boot();
+}
 
 template <typename Range>
 bool Contains(const Range& names, absl::string_view name) {
@@ -62,15 +64,19 @@ bool IsTrulyFinal(const Field* field) {
     return !IsBootClass(holder, "java/lang/System") ||
            (field->name != "in" && field->name != "out" && field->name != "err");
   }
-  if (holder->is_hidden || (holder->file->has_record_attribute && holder->super->name == "java/lang/Record")) return true;
+  if (holder->is_hidden || (holder->file->has_record_attribute && holder->super->name == "java/lang/Record"))
+    return true;
   if (!holder->loader->is_boot() || holder->name == "java/lang/invoke/CallSite") return false;
-  return Contains(kPackagesWithTrueFinals, holder->package->name) || Contains(kClassesWithTrueFinals, holder->name) ||
-         (holder->package->name == "java/util/concurrent/atomic" && absl::StrContains(holder->name, "FieldUpdater$"));
+  return Contains(kPackagesWithTrueFinals, holder->package->name) ||
+         Contains(kClassesWithTrueFinals, holder->name) ||
+         (holder->package->name == "java/util/concurrent/atomic" &&
+          absl::StrContains(holder->name, "FieldUpdater$"));
 }
 
 ClassLoader::Role RoleOfLoader(const Class* loader_class) {
   using Role = ClassLoader::Role;
-  if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader")) return Role::kPlatform;
+  if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
+    return Role::kPlatform;
   if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$AppClassLoader")) return Role::kApplication;
   if (IsBootClass(loader_class, "jdk/internal/reflect/DelegatingClassLoader")) return Role::kReflection;
   return Role::kCustom;

@@ -37,7 +37,8 @@ constexpr ClassRow kClassRows[] = {
 
 #define FATHOM_CLASS(member, name)
 #define FATHOM_FIELD(member, klass, name) {&known_fields.member, &known_classes.klass, nullptr, name},
-#define FATHOM_INJECTED(member, class_name, name, descriptor) {&known_fields.member, nullptr, class_name, name},
+#define FATHOM_INJECTED(member, class_name, name, descriptor) \
+  {&known_fields.member, nullptr, class_name, name},
 constexpr FieldRow kFieldRows[] = {
 #include "runtime/jdk/well_known.inc"
 };

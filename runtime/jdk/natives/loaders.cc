@@ -34,7 +34,7 @@ Class* FindClassFromCaller(Thread* thread, const char* name, bool initializes, R
   return !initializes || Initialize(thread, klass) ? klass : nullptr;
 }
 
-Class* FindLoadedClass(Thread*, Ref loader, Ref name) {
+Class* FindLoaded(Thread*, Ref loader, Ref name) {
   return name ? ClassLoader::Of(loader)->FindLoaded(bytecode::InternalName(TextOf(name))) : nullptr;
 }
 
@@ -123,7 +123,7 @@ Class* DefineClassWithSource(Thread* thread, const char* name, Ref loader, const
 std::span<const Native> LoaderNatives() {
   static const Native kNatives[] = {
       Bind<DoNothing>("java/lang/ClassLoader.registerNatives"),
-      Bind<FindLoadedClass>("java/lang/ClassLoader.findLoadedClass0", "JVM_FindLoadedClass"),
+      Bind<FindLoaded>("java/lang/ClassLoader.findLoadedClass0", "JVM_FindLoadedClass"),
       Bind<GetSystemPackageLocation>("jdk/internal/loader/BootLoader.getSystemPackageLocation",
                                      "JVM_GetSystemPackage"),
       Bind<GetSystemPackageNames>("jdk/internal/loader/BootLoader.getSystemPackageNames",
