@@ -47,14 +47,9 @@ const host::Object* BoxCacheOf(Graph& graph, const host::Method& method) {
 
 Node* AppendBox(Builder& builder, const host::Method& method, const host::Object& cache, Node* value,
                 Node* state) {
-  const int first = BoxClassOf(method)->first_cached;
-  if (value->is_constant() && value->bits() >= first && value->bits() < first + cache.length) {
-    const auto index = static_cast<int32_t>(value->bits() - first);
-    if (const auto cached = builder.graph().host().ReadElement(cache, index))
-      return builder.Constant(*cached);
-  }
   const Type* type = builder.types().Instance(method.holder, Nullness::kNotNull, true);
-  return builder.Append(Op::kBox, type, {state, value, builder.Object(cache)}, first);
+  return builder.Append(Op::kBox, type, {state, value, builder.Object(cache)},
+                        BoxClassOf(method)->first_cached);
 }
 
 }  // namespace fathom::ir

@@ -9,6 +9,7 @@ Node* LookUp(Builder& builder, const Node* box, Node* index) {
   // No store can change the cache, and the lookup then keeps no order with any.
   ir::Access access = builder.ElementAccess(JavaKind::kReference);
   access.slice = ir::Slice::kImmutable;
+  access.is_stable = true;
   return builder.Load(box->type(), builder.control(), box->input(slot::kBoxCache),
                       builder.Convert(index, Kind::kInt), access);
 }
