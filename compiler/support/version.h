@@ -1,0 +1,8 @@
+// Fathom's release.
+#pragma once
+
+namespace fathom {
+
+inline constexpr char kVersion[] = "0.1.0";
+
+}  // namespace fathom
