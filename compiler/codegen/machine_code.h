@@ -150,6 +150,8 @@ struct Instruction {
   uint8_t width = 0;
   // Some operand is kFixed.
   bool has_fixed_operand = false;
+  // Some operand is kOverwritten.
+  bool overwrites = false;
   uint32_t variant = 0;
   // What it destroys beside its results.
   RegisterSet clobbers = 0;

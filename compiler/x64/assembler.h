@@ -85,11 +85,6 @@ class Assembler : public Xbyak::CodeGenerator {
     Label target;
   };
 
-  struct PoolConstant {
-    uint32_t offset;
-    uint32_t size;
-  };
-
   void Grow();
   void AddGap(Gap::Kind kind, Condition condition, Label target);
   uint32_t FindPlaceholder() const;
@@ -109,7 +104,6 @@ class Assembler : public Xbyak::CodeGenerator {
   ArenaVector<Gap> gaps_;
   ArenaVector<uint8_t> pool_;
   uint32_t pool_alignment_ = 1;
-  ArenaVector<PoolConstant> pool_constants_;
   ArenaVector<PoolReference> pool_references_;
   ArenaVector<TableEntry> table_entries_;
 };

@@ -1,9 +1,66 @@
 #include "compiler/x64/backend.h"
 
-namespace fathom::x64 {
+#include "absl/strings/str_cat.h"
+#include "compiler/codegen/allocation_checker.h"
+#include "compiler/codegen/block_layout.h"
+#include "compiler/codegen/records.h"
+#include "compiler/codegen/register_allocator.h"
+#include "compiler/codegen/scheduler.h"
+#include "compiler/host/options.h"
+#include "compiler/ir/observer.h"
+#include "compiler/support/status_macros.h"
+#include "compiler/x64/emit_code.h"
+#include "compiler/x64/matcher.h"
 
-absl::StatusOr<host::CompiledCode> GenerateCode(ir::Graph&, ir::Phases&) {
-  return absl::UnimplementedError("x86-64 code generation is not implemented");
+namespace fathom::x64 {
+namespace {
+
+void OfferRegisters(codegen::MachineCode& code) {
+  using codegen::RegisterClass;
+  using codegen::SetOf;
+  const bool has_avx512 = code.graph.target().Has(host::CpuFeature::kAvx512);
+  const auto offer = [&](RegisterClass c, RegisterSet registers) { code.allocatable[static_cast<int>(c)] = registers; };
+  offer(RegisterClass::kGeneral, codegen::kGeneralRegisters & ~(SetOf(kRsp) | SetOf(kThread)));
+  offer(RegisterClass::kVector, has_avx512 ? codegen::kVectorRegisters : codegen::kLowVectorRegisters);
+  // As a mask, k0 means all lanes.
+  offer(RegisterClass::kMask, has_avx512 ? codegen::kMaskRegisters & ~SetOf(kK0) : 0);
+}
+
+}  // namespace
+
+absl::StatusOr<host::CompiledCode> GenerateCode(ir::Graph& graph, ir::Phases& phases) {
+  const ir::ControlFlow flow(graph);
+  const ir::Schedule schedule = codegen::ScheduleNodes(graph, flow);
+  RETURN_IF_ERROR(phases.End("Global code motion", &schedule));
+
+  codegen::MachineCode code(graph, flow);
+  OfferRegisters(code);
+  RETURN_IF_ERROR(SelectInstructions(schedule, code));
+  phases.EndUnobserved("Matching");
+
+  codegen::AllocateRegisters(code);
+  if (code.frame_size > host::kStackReserve) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("its frame of ", code.frame_size, " bytes exceeds the limit of ", host::kStackReserve));
+  }
+  phases.EndUnobserved("Register allocation");
+
+  host::CompiledCode out;
+  codegen::WriteRecords(code, out);
+  phases.EndUnobserved("Stack maps");
+  if (graph.options().verify_allocation) {
+    RETURN_IF_ERROR(codegen::CheckAllocation(code, out));
+    phases.EndUnobserved("Allocation checker");
+  }
+
+  RETURN_IF_ERROR(EmitCode(code, codegen::LayOutBlocks(code), out));
+  out.frame_size = code.frame_size;
+  out.positions.assign(graph.positions().begin(), graph.positions().end());
+  out.assumptions.assign(graph.assumptions().begin(), graph.assumptions().end());
+  out.bytecode_bytes = graph.bytecode_bytes();
+  phases.EndUnobserved("Emission");
+  if (graph.observer() != nullptr) graph.observer()->OnCode(graph, out);
+  return out;
 }
 
 }  // namespace fathom::x64

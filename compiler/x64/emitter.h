@@ -107,7 +107,7 @@ class Emitter : public Assembler {
   // Spares the code that is called or returned to the cost of dirty upper halves.
   void LeaveVectorCode();
 
-  // The runtime: runtime_calls.cc.
+  // The runtime. An argument is a register or an immediate.
   void PassToRuntime(int index, const Operand& argument);
   Xbyak::Address RuntimeResult(int width) const { return InThread(layout().thread_runtime_arguments, width); }
   // With the instruction's Site and its way out for exceptions, if the call needs them.
@@ -122,10 +122,13 @@ class Emitter : public Assembler {
     Label resume;
   };
 
+  void FindDirtyVectors();
   void EmitBlock(const codegen::MachineBlock& block);
   void EmitInstruction(const Instruction& instruction);
   void EmitSlowPaths();
   void EmitMove(const codegen::Move& move, bool keeps_flags);
+  void LoadRegister(Register to, const Xbyak::Address& from);
+  void CopyRegister(Register to, Register from, int width);
   void LoadConstant(Register to, Value value, bool keeps_flags);
   void ReferToConstant(Value value);
   Xbyak::Address SlotOf(Value value, int width) const;
@@ -138,9 +141,13 @@ class Emitter : public Assembler {
   const ir::Block* block_ = nullptr;
   const ir::Block* next_block_ = nullptr;
   Label unwind_ = Label::kNone;
-  // Whether the upper halves of the vector registers may be in use, here and at the end of each block.
-  bool has_dirty_vectors_ = false;
-  std::span<bool> starts_dirty_;
+  // By value: one more than a constant's offset in the pool, or 0.
+  std::span<uint32_t> pool_offsets_;
+
+  // Whether the upper halves of the vector registers may be in use: in each block, and here.
+  enum class Uppers : uint8_t { kClean, kDirtyUntilCall, kDirty };
+  std::span<Uppers> block_uppers_;
+  Uppers uppers_ = Uppers::kClean;
 };
 
 }  // namespace fathom::x64

@@ -46,6 +46,11 @@ enum class Arithmetic : uint8_t { kAdd, kSub, kMul, kAnd, kOr, kXor };
 enum class Shift : uint8_t { kLeft, kRight, kRightUnsigned };
 enum class BitCount : uint8_t { kOnes, kLeadingZeros, kTrailingZeros };
 
+// When a comparison counts as 1, and when as -1.
+constexpr uint32_t SignConditions(Condition positive, Condition negative) {
+  return static_cast<uint32_t>(positive) | static_cast<uint32_t>(negative) << 8;
+}
+
 template <typename T>
 T VariantOf(const Instruction& instruction) {
   return static_cast<T>(instruction.variant);

@@ -5,7 +5,7 @@
 // bytes are always zero-extended in their registers.
 // clang-format off
 
-// Moves: emit_integer.cc.
+// Moves: emit_scalar.cc.
 FATHOM_INSTRUCTION(Copy,          kPure | kTwoAddress | kAccessesFirst, "result, any; of either class")
 FATHOM_INSTRUCTION(Truncate,      kPure,                  "result, source: the low four bytes")
 FATHOM_INSTRUCTION(SignExtend,    kPure | kAccessesFirst, "result, source of `variant` bytes")
@@ -41,9 +41,9 @@ FATHOM_INSTRUCTION(Test,          kPure | kAccessesFirst, "source, register or i
 FATHOM_INSTRUCTION(BitTest,       kPure,                  "register, register or immediate")
 FATHOM_INSTRUCTION(Set,           kReadsFlags,            "result")
 FATHOM_INSTRUCTION(Select,        kReadsFlags | kTwoAddress, "result, register if true, register if false")
-FATHOM_INSTRUCTION(Sign,          kReadsFlags,            "result, temporary: -1, 0 or 1 from a comparison; `variant` says that it was signed")
+FATHOM_INSTRUCTION(Sign,          kReadsFlags,            "result, temporary: -1, 0 or 1; `variant` is a SignConditions")
 
-// Floating point: emit_floating.cc.
+// Floating point.
 FATHOM_INSTRUCTION(FloatArithmetic, kPure | kAccessesFirst, "result, register, source; `variant` is an ir::Op")
 FATHOM_INSTRUCTION(FloatMinMax,   kPure,                  "result, register, register, temporary; `variant` is an ir::Op")
 FATHOM_INSTRUCTION(Sqrt,          kPure,                  "result, register")
@@ -57,7 +57,7 @@ FATHOM_INSTRUCTION(FloatToInteger, kPure,                 "result, register of `
 FATHOM_INSTRUCTION(FloatToFloat,  kPure,                  "result, register of the other width")
 FATHOM_INSTRUCTION(MoveBits,      kPure,                  "result, register of the other class")
 
-// Control, calls and the runtime: emit_control.cc.
+// Control, calls and the runtime: emit_runtime.cc.
 FATHOM_INSTRUCTION(Nop,           kNoTraits,              "anything: it only defines or keeps values")
 FATHOM_INSTRUCTION(Goto,          kGoto,                  "")
 FATHOM_INSTRUCTION(Branch,        kReadsFlags,            "to the first successor if the Condition holds")
@@ -75,8 +75,8 @@ FATHOM_INSTRUCTION(Poll,          kCallsRuntime,          "`variant` is a Runtim
 FATHOM_INSTRUCTION(InitCheck,     kCallsRuntime,          "class")
 FATHOM_INSTRUCTION(CountDown,     kCallsRuntime,          "`variant` is a RuntimeCall")
 
-// Objects and profiles: emit_objects.cc.
-FATHOM_INSTRUCTION(Allocate,      kCallsRuntime,          "exclusive result, class, immediate size, length?, temporary")
+// Objects and profiles.
+FATHOM_INSTRUCTION(Allocate,      kCallsRuntime,          "exclusive result, class, size, immediate length?, temporary")
 FATHOM_INSTRUCTION(AllocateArray, kCallsRuntime,          "exclusive result, class, length, temporary; `variant` is the elements' scale")
 FATHOM_INSTRUCTION(LookupInterfaceMethod, kCallsRuntime,  "exclusive result, class, immediate selector, temporary")
 FATHOM_INSTRUCTION(MarkCard,      kNoTraits,              "temporary, address")

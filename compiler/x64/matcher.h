@@ -84,9 +84,8 @@ class Matcher {
     return known != kNoValue ? known : Request(node);
   }
   Value NewValue(Kind kind);
-  // A vector register is used at 16, 32 or 64 bytes. Without AVX-512, a mask is a vector of whole lanes.
+  // A vector register is used at 16, 32 or 64 bytes.
   Value NewVector(int bytes);
-  Value NewMask(int vector_bytes);
   Value NewValueLike(const Node* node);
   Value NumberConstant(Kind kind, int64_t bits);
   // 16, 32 or 64 bytes, which it copies. Constants are kept in registers through loops that have room.
@@ -147,8 +146,10 @@ class Matcher {
 
   // Calls a C function. `result` may be kNoValue.
   Instruction& CallLeaf(const host::Symbol& function, Value result, std::span<const Value> arguments);
-  // Stores the arguments that go on the stack, and appends operands for the others.
-  void PassArguments(std::span<const Value> arguments, ArenaVector<Operand>& operands);
+  // The callee goes in rax.
+  Instruction& Call(Opcode opcode, Value callee, Value result, std::span<const Value> arguments);
+  // Valid until the next call.
+  std::span<const Value> ValuesOf(std::span<const ir::Edge> inputs);
 
   // Traps.
   codegen::Trap* NewTrap(codegen::Trap::Kind kind, Node* state);
@@ -192,12 +193,15 @@ class Matcher {
   void DeclarePhis(codegen::MachineBlock& block);
   void SelectBlock(codegen::MachineBlock& block);
   void Select(Node* node);
+  bool NeedsSelection(const Node* node) const;
   void ApplyTile(Node* node);
   void DefineParameters();
+  void StartTile(Node* root, const char* name);
   void EndTile();
   void Finish();
   static void Cancel(Instruction* instruction) { instruction->node = nullptr; }
 
+  Node* SimplifyIndex(Node* index, bool may_scale, int* scale, int64_t* offset) const;
   Value DataPointerOf(Node* array);
   const ir::Loop* LoopToHoistFrom(Node* array) const;
   Instruction& DefineDataPointer(const DataPointer& pointer);
@@ -211,14 +215,18 @@ class Matcher {
   std::span<NodePlace> places_;
   union Memo {
     codegen::State* state;
+    // Of a reference.
     DataPointer* data_pointer;
+    // Of an integer: the last instruction of its tile.
+    Instruction* definition;
   };
   std::span<Memo> memos_;
   // By Block::index: the pointers that it computes for the loop that it enters.
   std::span<DataPointer*> hoisted_;
-  // By value, for those of the nodes that TakeDefinition may be asked for.
-  ArenaVector<Instruction*> definitions_;
-  ArenaVector<Value> vector_constants_;
+  // Those that tiles made up.
+  ArenaVector<Value> constants_;
+  ArenaVector<Value> values_;
+  ArenaVector<Operand> operands_;
 
   // Last to first, except that those of the current tile, from `tile_start_` on, are still in order.
   ArenaVector<Instruction*> instructions_;
