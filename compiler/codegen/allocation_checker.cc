@@ -46,8 +46,8 @@ class Checker {
   void Require(bool condition, absl::string_view what, Value value) {
     if (condition || !error_.empty()) return;
     const Instruction& instruction = *code_.instructions[position_];
-    error_ = absl::StrCat("register allocation: ", what, " v", uint32_t{value}, " at instruction ", position_, " (tile ",
-                          instruction.tile, ", node ", instruction.node->id(), ")");
+    error_ = absl::StrCat("register allocation: ", what, " v", uint32_t{value}, " at instruction ", position_,
+                          " (tile ", instruction.tile, ", node ", instruction.node->id(), ")");
   }
 
   // Returns whether what is known at a loop's head shrank.
@@ -79,9 +79,11 @@ class Checker {
   }
 
   void EnterPhis(const ir::Block& from, const ir::Block& merge) {
-    const size_t path = std::find(merge.predecessors.begin(), merge.predecessors.end(), &from) - merge.predecessors.begin();
+    const size_t path =
+        std::find(merge.predecessors.begin(), merge.predecessors.end(), &from) - merge.predecessors.begin();
     const std::span<const Phi> phis = code_.BlockOf(&merge).phis;
-    for (const Phi& phi : phis) Require(Read(phi.place) == phi.inputs[path], "wrong input of phi", phi.place.value);
+    for (const Phi& phi : phis)
+      Require(Read(phi.place) == phi.inputs[path], "wrong input of phi", phi.place.value);
     for (const Phi& phi : phis) Define(phi.place);
   }
 
@@ -144,7 +146,8 @@ class Checker {
 
   void CheckOperand(const Instruction& instruction, const Operand& operand) {
     if (operand.Has(Operand::kLow) && operand.is_register()) {
-      Require(Contains(kLowVectorRegisters | kGeneralRegisters, operand.reg), "high register for", operand.value);
+      Require(Contains(kLowVectorRegisters | kGeneralRegisters, operand.reg), "high register for",
+              operand.value);
     }
     ForEachRead(operand, [&](Value value, Register reg) {
       constexpr int kTakesHome = Operand::kMayBeAtHome | Operand::kAnywhere | Operand::kOverwritten;
@@ -153,7 +156,8 @@ class Checker {
       if (reg == kAtHome || operand.Has(Operand::kFixed)) return;
       Require(!Contains(instruction.clobbers, reg), "a clobbered register holds", value);
       for (const Operand& result : instruction.operands()) {
-        const bool must_differ = result.is_result() && ((result.flags | operand.flags) & Operand::kExclusive) != 0;
+        const bool must_differ =
+            result.is_result() && ((result.flags | operand.flags) & Operand::kExclusive) != 0;
         Require(!must_differ || result.reg != reg, "a result overwrites", value);
       }
     });
@@ -203,7 +207,8 @@ class Checker {
     for (size_t cell = 0; cell < contents_.size(); ++cell) {
       const ValueInfo& info = code_.values[contents_[cell]];
       const bool is_null = info.constant != nullptr && info.constant->kind == Constant::Kind::kBits;
-      if (info.is_derived || (info.kind == ir::Kind::kRef && !is_null && !is_mapped_[cell])) contents_[cell] = kNoValue;
+      if (info.is_derived || (info.kind == ir::Kind::kRef && !is_null && !is_mapped_[cell]))
+        contents_[cell] = kNoValue;
     }
   }
 
@@ -231,7 +236,8 @@ class Checker {
   void CheckVirtualObject(const ir::Node& node, const Location& location) {
     Require(location.place == Where::kVirtual, "a virtual object has a place,", kNoValue);
     if (!error_.empty() || node.input_count() == 0) return;
-    if (std::find(visited_objects_.begin(), visited_objects_.end(), location.index) != visited_objects_.end()) return;
+    if (std::find(visited_objects_.begin(), visited_objects_.end(), location.index) != visited_objects_.end())
+      return;
     visited_objects_.push_back(location.index);
     CheckSlots(node.inputs(), records_.virtual_objects[location.index].values);
   }

@@ -46,8 +46,9 @@ void RegisterAllocator::InheritFrom(const ir::Block& predecessor) {
 
 void RegisterAllocator::StartMerge(MachineBlock& block) {
   const std::span<ir::Block* const> predecessors = block.source->predecessors;
-  const auto hottest = std::max_element(predecessors.begin(), predecessors.end(),
-                                        [](const auto* a, const auto* b) { return a->frequency < b->frequency; });
+  const auto hottest =
+      std::max_element(predecessors.begin(), predecessors.end(),
+                       [](const auto* a, const auto* b) { return a->frequency < b->frequency; });
   InheritFrom(**hottest);
 
   float present[kRegisterCount];
@@ -161,7 +162,9 @@ float RegisterAllocator::WeightIn(const ir::Loop& loop, Value value) {
 void RegisterAllocator::BanishExcess(const ir::Loop& loop, int* spare) {
   const LoopNeeds& needs = liveness_.NeedsOf(loop);
   for (int c = 0; c < kRegisterClassCount; ++c) {
-    const RegisterSet usable = code_.allocatable[c] & (code_.vector_bytes != 0 ? kAllRegisters : kGeneralRegisters | kLowVectorRegisters);
+    const RegisterSet usable =
+        code_.allocatable[c] &
+        (code_.vector_bytes != 0 ? kAllRegisters : kGeneralRegisters | kLowVectorRegisters);
     spare[c] = std::popcount(usable) - static_cast<int>(needs.pressure[c]);
   }
   // Constants that are worth a register compete with the other invariants.

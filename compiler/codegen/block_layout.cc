@@ -9,7 +9,8 @@ using ir::Block;
 
 // A block is cold if it runs this rarely, for each run of the head of its loop or of the method.
 constexpr float kColdShare = 0.002F;
-// A trace runs on into a merge, leaving its other predecessors for later, if it brings this share of the flow.
+// A trace runs on into a merge, leaving its other predecessors for later, if it brings this share of the
+// flow.
 constexpr float kDominantShare = 0.7F;
 // The runs for each run of the method from which a loop is aligned.
 constexpr float kHotLoopFrequency = 4;
@@ -132,7 +133,8 @@ class TraceBuilder {
           !facts_[block->loop->head()->index].is_closed) {
         continue;
       }
-      const float total = destination->first->is_loop() ? destination->loop->entry()->frequency : destination->frequency;
+      const float total =
+          destination->first->is_loop() ? destination->loop->entry()->frequency : destination->frequency;
       if (facts.waiting != 0 && flow < total * kDominantShare) continue;
       best = destination;
       best_flow = flow;

@@ -139,7 +139,8 @@ const Block* CodeMotion::AboveWrites(const Node* load, const Block* latest) cons
 
 const Block* CodeMotion::OutOfLoops(const Block* earliest, const Block* latest) {
   const Block* best = latest;
-  for (const ir::Loop* loop = latest->loop; loop != nullptr && !loop->Contains(earliest); loop = loop->parent) {
+  for (const ir::Loop* loop = latest->loop; loop != nullptr && !loop->Contains(earliest);
+       loop = loop->parent) {
     if (loop->entry()->frequency < best->frequency) best = loop->entry();
   }
   return best;

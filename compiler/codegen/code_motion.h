@@ -10,8 +10,8 @@
 
 namespace fathom::codegen {
 
-// Fixed nodes are numbered in block order, and the place just after one is a point. Of two points of which one
-// dominates the other, that one has the lower number.
+// Fixed nodes are numbered in block order, and the place just after one is a point. Of two points of which
+// one dominates the other, that one has the lower number.
 struct Placement {
   enum class Mark : uint8_t { kUnseen, kOpen, kPlaced, kReopened, kOrdered };
 

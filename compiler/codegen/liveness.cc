@@ -70,7 +70,8 @@ void Liveness::Remove(Value value) {
 // A state that this scan has met is still live: its values are defined before any of its users.
 template <typename Visitor>
 void Liveness::ForEachStateValue(const State* state, Visitor visit) {
-  for (; state != nullptr && std::exchange(state_scans_[state->index], scan_) != scan_; state = state->caller) {
+  for (; state != nullptr && std::exchange(state_scans_[state->index], scan_) != scan_;
+       state = state->caller) {
     for (Value value : state->values) visit(value);
   }
 }
@@ -135,7 +136,8 @@ void Liveness::Scan(const MachineBlock& block) {
       clobbers |= instruction.clobbers;
     }
   }
-  for (const Phi& phi : block.phis) lifetimes_[phi.place.value].end = std::max(lifetimes_[phi.place.value].end, block.first);
+  for (const Phi& phi : block.phis)
+    lifetimes_[phi.place.value].end = std::max(lifetimes_[phi.place.value].end, block.first);
   NoteLoopNeeds(*block_, clobbers, calls);
   EndBlock(block);
 }
@@ -153,7 +155,8 @@ void Liveness::UsePhiInputs(const MachineBlock& block) {
     if (result.goal == kNoValue) result.goal = phi.place.value;
     const Value input = phi.inputs[path];
     if (code_.values[input].constant != nullptr || input == phi.place.value) continue;
-    lifetimes_[input].goal = result.is_loop_phi && path == ir::slot::kBackEdge ? phi.place.value : result.goal;
+    lifetimes_[input].goal =
+        result.is_loop_phi && path == ir::slot::kBackEdge ? phi.place.value : result.goal;
     AddUsePoint(input, block.end - 1);
   }
 }
@@ -179,7 +182,8 @@ void Liveness::ScanInstruction(Instruction& instruction, uint32_t position) {
     }
     lifetimes_[operand.value].start = position;
     if (!IsLive(operand.value)) deaths_.push_back(operand.value);
-    if (operand.Has(Operand::kExclusive)) ++exclusive[static_cast<int>(code_.values[operand.value].register_class)];
+    if (operand.Has(Operand::kExclusive))
+      ++exclusive[static_cast<int>(code_.values[operand.value].register_class)];
     Remove(operand.value);
   }
 
@@ -195,7 +199,8 @@ void Liveness::ScanInstruction(Instruction& instruction, uint32_t position) {
     lifetimes_[deaths_[i]].end = std::max(lifetimes_[deaths_[i]].end, position);
   }
   if (block_->loop == nullptr) return;
-  for (int c = 0; c < kRegisterClassCount; ++c) pressure_[c] = std::max(pressure_[c], live_counts_[c] + exclusive[c]);
+  for (int c = 0; c < kRegisterClassCount; ++c)
+    pressure_[c] = std::max(pressure_[c], live_counts_[c] + exclusive[c]);
 }
 
 void Liveness::ReadInputs(const Instruction& instruction, uint32_t position, bool is_late) {
@@ -246,7 +251,8 @@ void Liveness::NoteLoopNeeds(const ir::Block& block, RegisterSet clobbers, int c
     if (needs.call_frequency >= kClobberShare) needs.clobbers = kAllRegisters;
     if (share >= kClobberShare) needs.clobbers |= clobbers;
     if (share < kPressureShare) continue;
-    for (int c = 0; c < kRegisterClassCount; ++c) needs.pressure[c] = std::max(needs.pressure[c], pressure_[c]);
+    for (int c = 0; c < kRegisterClassCount; ++c)
+      needs.pressure[c] = std::max(needs.pressure[c], pressure_[c]);
   }
 }
 

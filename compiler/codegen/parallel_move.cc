@@ -48,7 +48,8 @@ void ParallelMove::PerformChain(uint32_t index, ArenaVector<Move>& out) {
 void ParallelMove::BreakCycle(uint32_t index, ArenaVector<Move>& out) {
   const Place source = moves_[index].from;
   const RegisterSet spare = unused_ & code_.RegistersFor(source.value);
-  const Place copy = spare != 0 ? Place{source.value, FirstOf(spare)} : Place{NewScratch(source.value), kAtHome};
+  const Place copy =
+      spare != 0 ? Place{source.value, FirstOf(spare)} : Place{NewScratch(source.value), kAtHome};
   const RegisterSet unused = std::exchange(unused_, unused_ & ~SetOf(copy.reg));
   Perform({copy, source}, out);
   moves_[index].from = copy;
@@ -61,7 +62,8 @@ void ParallelMove::BreakCycle(uint32_t index, ArenaVector<Move>& out) {
 void ParallelMove::Perform(const Move& move, ArenaVector<Move>& out) {
   const Value value = move.from.value;
   const Constant* constant = code_.values[value].constant;
-  if (move.to.reg != kAtHome || move.from.reg != kAtHome || (constant != nullptr && constant->is_immediate())) {
+  if (move.to.reg != kAtHome || move.from.reg != kAtHome ||
+      (constant != nullptr && constant->is_immediate())) {
     out.push_back(move);
     return;
   }

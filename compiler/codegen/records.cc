@@ -79,7 +79,8 @@ class RecordWriter {
     for (Value value : trap_->live_references) {
       const Register reg = registers_[value];
       if (reg != kAtHome) locations_.push_back(LocationOf({value, reg}));
-      if (reg == kAtHome || Contains(trap_->registers.clean, reg) || code_.values[value].is_spilled_at_definition) {
+      if (reg == kAtHome || Contains(trap_->registers.clean, reg) ||
+          code_.values[value].is_spilled_at_definition) {
         locations_.push_back(LocationOf({value, kAtHome}));
       }
     }
@@ -121,7 +122,8 @@ class RecordWriter {
       locations_.push_back(LocationOf(slot.input));
     }
     if (may_share && out_.frames[last.frame].caller == caller &&
-        std::equal(&locations_[first], locations_.end(), &locations_[out_.frames[last.frame].locals.first], AreSame)) {
+        std::equal(&locations_[first], locations_.end(), &locations_[out_.frames[last.frame].locals.first],
+                   AreSame)) {
       locations_.resize(first);
       return last.frame;
     }

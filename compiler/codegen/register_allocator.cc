@@ -21,9 +21,11 @@ bool IsAmong(Value value, std::span<const Value> values) {
 }
 
 bool ReadsFreely(const Instruction& instruction, Value value) {
-  return std::any_of(instruction.operands().begin(), instruction.operands().end(), [&](const Operand& operand) {
-    return !operand.is_result() && !operand.Has(Operand::kFixed) && (operand.value == value || operand.index == value);
-  });
+  return std::any_of(instruction.operands().begin(), instruction.operands().end(),
+                     [&](const Operand& operand) {
+                       return !operand.is_result() && !operand.Has(Operand::kFixed) &&
+                              (operand.value == value || operand.index == value);
+                     });
 }
 
 RegisterSet AllowedBy(const Operand& operand) {
@@ -49,7 +51,8 @@ RegisterAllocator::RegisterAllocator(MachineCode& code)
 void RegisterAllocator::Run() {
   for (MachineBlock& block : code_.blocks) {
     StartBlock(block);
-    for (position_ = block.first; position_ < block.end; ++position_) Allocate(*code_.instructions[position_]);
+    for (position_ = block.first; position_ < block.end; ++position_)
+      Allocate(*code_.instructions[position_]);
     if (!block.source->successors.empty()) exits_[block.source->index] = Save();
   }
   for (const MachineBlock& block : code_.blocks) {
@@ -257,7 +260,8 @@ RegisterSet RegisterAllocator::LoadInputs(Instruction& instruction, RegisterSet 
       if ((operand.flags & (Operand::kFixed | Operand::kAnywhere)) != 0) continue;
       ForEachRead(operand, [&](Value value, Register& reg) {
         reg = RegisterOf(value);
-        if (round == 0 && !Contains(AllowedBy(operand), reg)) reg = LoadInput(operand, value, inputs | reserved);
+        if (round == 0 && !Contains(AllowedBy(operand), reg))
+          reg = LoadInput(operand, value, inputs | reserved);
         inputs |= SetOf(reg);
       });
     }

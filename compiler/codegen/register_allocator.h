@@ -15,7 +15,8 @@
 
 namespace fathom::codegen {
 
-// Gives operands and phis their places, instructions their moves, traps their registers and values their slots.
+// Gives operands and phis their places, instructions their moves, traps their registers and values their
+// slots.
 void AllocateRegisters(MachineCode& code);
 
 // Its methods for instructions are in register_allocator.cc, and those for blocks in block_boundaries.cc.

@@ -39,7 +39,8 @@ class SpillPlacer {
     code_.has_frame |= top != 0;
     // With the return address, the frame keeps the stack aligned.
     const uint32_t total = top + MachineCode::kReturnAddressBytes;
-    code_.frame_size = (total + kStackAlignment - 1) / kStackAlignment * kStackAlignment - MachineCode::kReturnAddressBytes;
+    code_.frame_size =
+        (total + kStackAlignment - 1) / kStackAlignment * kStackAlignment - MachineCode::kReturnAddressBytes;
   }
 
  private:
@@ -51,7 +52,8 @@ class SpillPlacer {
       for (const Move& move : code_.instructions[position]->moves) {
         if (move.to.reg != kAtHome) continue;
         NeedSlot(move.to.value, position);
-        if (IsSpill(move) && move.to.value < lifetime_count_) costs_[move.to.value] += block.source->frequency;
+        if (IsSpill(move) && move.to.value < lifetime_count_)
+          costs_[move.to.value] += block.source->frequency;
       }
     }
   }

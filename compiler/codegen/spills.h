@@ -11,8 +11,8 @@
 
 namespace fathom::codegen {
 
-// Sets the slots and the frame's size. `lifetime_count` values have a Lifetime; any later ones are the scratch
-// values of parallel moves.
+// Sets the slots and the frame's size. `lifetime_count` values have a Lifetime; any later ones are the
+// scratch values of parallel moves.
 void PlaceSpills(MachineCode& code, Liveness& liveness, size_t lifetime_count);
 
 }  // namespace fathom::codegen

@@ -32,7 +32,8 @@ bool IsCounterStep(Node* sum) {
 Node* Matcher::SimplifyIndex(Node* index, bool may_scale, int* scale, int64_t* offset) const {
   while (IsSmall(*offset)) {
     Node* node = index->Uncast();
-    if (const std::optional<int64_t> constant = ConstantOf(node); constant && IsSmall(*constant << *scale) && IsSmall(*constant)) {
+    if (const std::optional<int64_t> constant = ConstantOf(node);
+        constant && IsSmall(*constant << *scale) && IsSmall(*constant)) {
       *offset += *constant << *scale;
       return nullptr;
     }
@@ -104,7 +105,8 @@ const ir::Loop* Matcher::LoopToHoistFrom(Node* array) const {
   const bool needs_check = layout().array_data_is_indirect && !array->Uncast()->type()->is_not_null();
   const ir::Block* definition = BlockOf(needs_check ? array : array->Uncast());
   const ir::Loop* best = nullptr;
-  for (const ir::Loop* loop = block_->loop; loop != nullptr && !loop->Contains(definition); loop = loop->parent) {
+  for (const ir::Loop* loop = block_->loop; loop != nullptr && !loop->Contains(definition);
+       loop = loop->parent) {
     if (loop->has_safepoint && (graph().capabilities().safepoints || best != nullptr)) break;
     if (loop->entry()->frequency < (best != nullptr ? best->entry() : block_)->frequency) best = loop;
   }
@@ -114,7 +116,8 @@ const ir::Loop* Matcher::LoopToHoistFrom(Node* array) const {
 Value Matcher::DataPointerOf(Node* array) {
   const ir::Loop* loop = LoopToHoistFrom(array);
   DataPointer*& pointer = memos_[array->Uncast()->id()].data_pointer;
-  const bool is_shared = pointer != nullptr && pointer->loop == loop && (loop != nullptr || pointer->epoch == epoch_);
+  const bool is_shared =
+      pointer != nullptr && pointer->loop == loop && (loop != nullptr || pointer->epoch == epoch_);
   if (!is_shared) {
     pointer = arena_.New<DataPointer>(
         DataPointer{.value = NewValue(Kind::kLong), .array = (*this)[array], .loop = loop, .epoch = epoch_});
@@ -134,7 +137,8 @@ Instruction& Matcher::DefineDataPointer(const DataPointer& pointer) {
   if (!layout().array_data_is_indirect) {
     return Emit(Opcode::kLea, 8, {Result(pointer.value), Memory(kNoValue, pointer.array, shift, 0)});
   }
-  return Emit(Opcode::kCopy, 8, {Result(pointer.value), Memory(kNoValue, pointer.array, shift, layout().array_data)});
+  return Emit(Opcode::kCopy, 8,
+              {Result(pointer.value), Memory(kNoValue, pointer.array, shift, layout().array_data)});
 }
 
 }  // namespace fathom::x64

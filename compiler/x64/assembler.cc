@@ -130,7 +130,8 @@ void Assembler::ShortenJumps() {
   for (Gap& gap : gaps_) {
     if (gap.kind == Gap::Kind::kPadding || gap.size == kShortJumpBytes) continue;
     const int32_t distance = FinalOffset(gap.target) - (static_cast<int32_t>(gap.offset) + gap.shift);
-    if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN) gap.size = kShortJumpBytes;
+    if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN)
+      gap.size = kShortJumpBytes;
   }
   ComputeShifts();
 }
@@ -208,7 +209,8 @@ void Assembler::Finish() {
   CorrectOffsets(out_.relocations);
   CorrectOffsets(out_.notes);
   CorrectOffsets(out_.null_traps);
-  for (host::NullTrap& trap : out_.null_traps) trap.continuation = FinalOffset(static_cast<Label>(trap.continuation));
+  for (host::NullTrap& trap : out_.null_traps)
+    trap.continuation = FinalOffset(static_cast<Label>(trap.continuation));
 }
 
 }  // namespace fathom::x64

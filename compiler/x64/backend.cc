@@ -19,7 +19,9 @@ void OfferRegisters(codegen::MachineCode& code) {
   using codegen::RegisterClass;
   using codegen::SetOf;
   const bool has_avx512 = code.graph.target().Has(host::CpuFeature::kAvx512);
-  const auto offer = [&](RegisterClass c, RegisterSet registers) { code.allocatable[static_cast<int>(c)] = registers; };
+  const auto offer = [&](RegisterClass c, RegisterSet registers) {
+    code.allocatable[static_cast<int>(c)] = registers;
+  };
   offer(RegisterClass::kGeneral, codegen::kGeneralRegisters & ~(SetOf(kRsp) | SetOf(kThread)));
   offer(RegisterClass::kVector, has_avx512 ? codegen::kVectorRegisters : codegen::kLowVectorRegisters);
   // As a mask, k0 means all lanes.

@@ -59,10 +59,12 @@ bool MaskTest(Matcher& m, Node* node) {
 bool CompareByte(Matcher& m, Node* node) {
   Node* load = node->lhs();
   const std::optional<int64_t> constant = ConstantOf(node->rhs());
-  if (!constant || !load->Is(Op::kLoad) || load->access().type > JavaKind::kByte || !m.CanFold(load)) return false;
+  if (!constant || !load->Is(Op::kLoad) || load->access().type > JavaKind::kByte || !m.CanFold(load))
+    return false;
   const bool is_signed = load->access().type == JavaKind::kByte;
   if (*constant < (is_signed ? INT8_MIN : 0) || *constant > INT8_MAX) return false;
-  if (node->relation() != Relation::kEqual && !(is_signed && node->relation() == Relation::kLess)) return false;
+  if (node->relation() != Relation::kEqual && !(is_signed && node->relation() == Relation::kLess))
+    return false;
   m.Emit(Opcode::kCompare, 1, {m.AddressOf(load), Immediate(static_cast<int32_t>(*constant))});
   return m.Yield(ConditionOf(node->relation(), false));
 }
@@ -88,7 +90,8 @@ bool Compare(Matcher& m, Node* node) {
 bool FloatEqual(Matcher& m, Node* node) {
   if (node->relation() != Relation::kEqual) return false;
   const Value x = m[node->lhs()];
-  const Value mask = m.Compute(Opcode::kFloatMask, node->lhs()->kind(), Use(x), m.Source(node->rhs()), Relation::kEqual);
+  const Value mask =
+      m.Compute(Opcode::kFloatMask, node->lhs()->kind(), Use(x), m.Source(node->rhs()), Relation::kEqual);
   m.Emit(Opcode::kCompare, 4, {Use(m.Compute(Opcode::kMoveBits, Kind::kInt, Use(mask))), Immediate(0)});
   return m.Yield(Condition::kNotEqual);
 }
@@ -151,7 +154,8 @@ bool Overflow(Matcher& m, Node* node) {
   } else if (kOp == Op::kMul && y.is_immediate()) {
     m.Emit(Opcode::kMulImmediate, width, {result, Use(x), y});
   } else {
-    m.Emit(Opcode::kCommutative, width, {result, Use(x), y}, kOp == Op::kMul ? Arithmetic::kMul : Arithmetic::kAdd);
+    m.Emit(Opcode::kCommutative, width, {result, Use(x), y},
+           kOp == Op::kMul ? Arithmetic::kMul : Arithmetic::kAdd);
   }
   return m.Yield(Condition::kOverflow);
 }

@@ -8,7 +8,8 @@ namespace {
 using codegen::Trap;
 using host::RuntimeCall;
 
-// A method of up to this many nodes that calls no other uses so little stack that the host's reserve has room.
+// A method of up to this many nodes that calls no other uses so little stack that the host's reserve has
+// room.
 constexpr uint32_t kMostUncheckedNodes = 1000;
 
 bool Branch(Matcher& m, Node* node) {
@@ -19,7 +20,8 @@ bool Branch(Matcher& m, Node* node) {
 
 bool JumpThroughTable(Matcher& m, Node* node) {
   const Value target = m.NewValue(Kind::kLong);
-  m.Emit(Opcode::kTableTarget, 8, {Exclusive(Result(target)), Use(m[node->input(1)]), m.Temporary(Kind::kLong)});
+  m.Emit(Opcode::kTableTarget, 8,
+         {Exclusive(Result(target)), Use(m[node->input(1)]), m.Temporary(Kind::kLong)});
   m.Emit(Opcode::kJumpIndirect, 8, {Use(target)});
   return true;
 }
@@ -66,7 +68,8 @@ bool Halt(Matcher& m, Node*) {
 
 // Of a Guard, Check or Deoptimize.
 Trap* FailureOf(Matcher& m, Node* node) {
-  Trap* trap = node->Is(Op::kCheck) ? m.NewTrap(Trap::Kind::kThrow, nullptr) : m.NewTrap(Trap::Kind::kDeoptimize, node->state());
+  Trap* trap = node->Is(Op::kCheck) ? m.NewTrap(Trap::Kind::kThrow, nullptr)
+                                    : m.NewTrap(Trap::Kind::kDeoptimize, node->state());
   trap->failure = node->check().failure;
   return trap;
 }
@@ -80,15 +83,18 @@ bool Deoptimize(Matcher& m, Node* node) {
 // which only a failure that is an error can afford.
 Node* ImplicitlyChecked(Matcher& m, Node* node) {
   Node* test = node->condition();
-  if (!m.graph().capabilities().implicit_null_checks || !m.graph().options().implicit_null_checks) return nullptr;
-  if (node->check().expected || !test->Is(Op::kCmp) || test->relation() != ir::Relation::kEqual) return nullptr;
+  if (!m.graph().capabilities().implicit_null_checks || !m.graph().options().implicit_null_checks)
+    return nullptr;
+  if (node->check().expected || !test->Is(Op::kCmp) || test->relation() != ir::Relation::kEqual)
+    return nullptr;
   if (node->Is(Op::kCheck) && m.code().is_optimizing()) return nullptr;
   return test->rhs()->type()->is_null() ? test->lhs() : nullptr;
 }
 
 bool Check(Matcher& m, Node* node) {
   Trap* trap = FailureOf(m, node);
-  if (Node* object = ImplicitlyChecked(m, node); object != nullptr && m.TrapOnFault(object, trap)) return true;
+  if (Node* object = ImplicitlyChecked(m, node); object != nullptr && m.TrapOnFault(object, trap))
+    return true;
 
   const Condition holds = m.SetFlags(node->condition());
   Operand details[2];
@@ -97,7 +103,8 @@ bool Check(Matcher& m, Node* node) {
     if (edge.input != nullptr) details[count++] = Anywhere(m[edge.input]);
   }
   const Condition fails = node->check().expected ? !holds : holds;
-  m.Emit(Opcode::kTrapIf, 0, std::span<const Operand>(details, count), static_cast<uint32_t>(fails)).trap = trap;
+  m.Emit(Opcode::kTrapIf, 0, std::span<const Operand>(details, count), static_cast<uint32_t>(fails)).trap =
+      trap;
   return true;
 }
 
@@ -106,7 +113,9 @@ bool Stop(Matcher& m, Node* node, Instruction& instruction) {
   return true;
 }
 
-bool OmitStackCheck(Matcher& m, Node*) { return !m.calls_java() && m.graph().live_count() <= kMostUncheckedNodes; }
+bool OmitStackCheck(Matcher& m, Node*) {
+  return !m.calls_java() && m.graph().live_count() <= kMostUncheckedNodes;
+}
 
 template <RuntimeCall kCall>
 bool Poll(Matcher& m, Node* node) {
@@ -121,11 +130,14 @@ bool InitCheck(Matcher& m, Node* node) {
   return Stop(m, node, m.Emit(Opcode::kInitCheck, 0, {Use(m[node->input(ir::slot::kClass)])}));
 }
 
-Value ResultOf(Matcher& m, Node* call) { return call->kind() != Kind::kVoid && call->has_uses() ? m[call] : kNoValue; }
+Value ResultOf(Matcher& m, Node* call) {
+  return call->kind() != Kind::kVoid && call->has_uses() ? m[call] : kNoValue;
+}
 
 bool CallJava(Matcher& m, Node* node) {
-  return Stop(m, node, m.Call(Opcode::kCallJava, m[node->input(ir::slot::kCallee)], ResultOf(m, node),
-                              m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
+  return Stop(m, node,
+              m.Call(Opcode::kCallJava, m[node->input(ir::slot::kCallee)], ResultOf(m, node),
+                     m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
 }
 
 bool CallLeaf(Matcher& m, Node* node) {
@@ -143,7 +155,8 @@ bool CallRuntime(Matcher& m, Node* node, RuntimeCall call, uint32_t first_argume
   const int32_t slots = m.layout().thread_runtime_arguments;
   int32_t offset = slots;
   for (const ir::Edge& edge : node->inputs().subspan(first_argument)) {
-    m.Emit(Opcode::kStore, m.WidthOf(edge.input), {Matcher::InThread(offset), m.RegisterOrImmediate(edge.input)});
+    m.Emit(Opcode::kStore, m.WidthOf(edge.input),
+           {Matcher::InThread(offset), m.RegisterOrImmediate(edge.input)});
     offset += 8;
   }
   Instruction& instruction = m.Emit(Opcode::kCallRuntime, 0, {}, call);
@@ -174,7 +187,9 @@ constexpr Tile kTiles[] = {
     {Op::kCallJava, kAnyKind, "call-java", CallJava},
     {Op::kCallLeaf, kAnyKind, "call-leaf", CallLeaf},
     {Op::kCallRuntime, kAnyKind, "call-runtime",
-     [](Matcher& m, Node* node) { return CallRuntime(m, node, node->attribute().As<RuntimeCall>(), ir::slot::kState + 1); }},
+     [](Matcher& m, Node* node) {
+       return CallRuntime(m, node, node->attribute().As<RuntimeCall>(), ir::slot::kState + 1);
+     }},
     {Op::kLock, kAnyKind, "lock",
      [](Matcher& m, Node* node) { return CallRuntime(m, node, RuntimeCall::kLock, ir::slot::kLocked); }},
     {Op::kUnlock, kAnyKind, "unlock",

@@ -9,6 +9,7 @@
 namespace fathom::x64 {
 
 // Adds the bytes, sites, relocations, null traps and notes.
-absl::Status EmitCode(const codegen::MachineCode& code, const codegen::BlockLayout& blocks, host::CompiledCode& out);
+absl::Status EmitCode(const codegen::MachineCode& code, const codegen::BlockLayout& blocks,
+                      host::CompiledCode& out);
 
 }  // namespace fathom::x64

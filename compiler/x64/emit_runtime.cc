@@ -118,9 +118,9 @@ void EmitTableTarget(Emitter& e, const Instruction& i) {
   const std::span<Label> targets = e.code().arena().NewArray<Label>(cases.size());
   for (size_t k = 0; k < cases.size(); ++k) {
     // A case that was proved impossible has no successor, and gets its neighbour.
-    targets[k] = e.LabelOf(*std::partition_point(successors.begin(), successors.end() - 1, [&](const ir::Block* block) {
-      return block->first->attribute().As<ir::Case>().index < cases[k];
-    }));
+    targets[k] = e.LabelOf(*std::partition_point(
+        successors.begin(), successors.end() - 1,
+        [&](const ir::Block* block) { return block->first->attribute().As<ir::Case>().index < cases[k]; }));
   }
   const Xbyak::Reg64 table = Gpr64(i[2]);
   e.lea(table, e.ptr[e.rip + Assembler::kPlaceholder]);
@@ -150,7 +150,9 @@ void EmitTrap(Emitter& e, const Instruction& i) {
   Throw(e, i, i.trap->is_null_fault ? std::span<const Operand>() : i.operands());
 }
 
-void EmitTrapIf(Emitter& e, const Instruction& i) { e.JumpIf(VariantOf<Condition>(i), e.SlowPath(i, EmitTrap)); }
+void EmitTrapIf(Emitter& e, const Instruction& i) {
+  e.JumpIf(VariantOf<Condition>(i), e.SlowPath(i, EmitTrap));
+}
 
 void EmitCallJava(Emitter& e, const Instruction& i) {
   e.LeaveVectorCode();
@@ -253,7 +255,9 @@ void EmitExchangeAdd(Emitter& e, const Instruction& i) {
   e.xadd(e.Address(i[2], i.width), PartOf(i[0].reg, i.width));
 }
 
-void EmitExchange(Emitter& e, const Instruction& i) { e.xchg(e.Address(i[2], i.width), PartOf(i[0].reg, i.width)); }
+void EmitExchange(Emitter& e, const Instruction& i) {
+  e.xchg(e.Address(i[2], i.width), PartOf(i[0].reg, i.width));
+}
 
 // Cheaper than mfence. The word lies below the stack, where nothing waits for it.
 void EmitFence(Emitter& e, const Instruction&) {

@@ -66,7 +66,9 @@ void FloatOperation(Emitter& e, ir::Op op, int width, const Xbyak::Xmm& result, 
 
 void EmitCopy(Emitter& e, const Instruction& i) { e.Load(i[0].reg, i[1], i.width); }
 void EmitTruncate(Emitter& e, const Instruction& i) { e.mov(Gpr32(i[0]), e.Source(i[1], 4)); }
-void EmitZeroExtend(Emitter& e, const Instruction& i) { e.movzx(Gpr32(i[0]), e.Source(i[1], VariantOf<int>(i))); }
+void EmitZeroExtend(Emitter& e, const Instruction& i) {
+  e.movzx(Gpr32(i[0]), e.Source(i[1], VariantOf<int>(i)));
+}
 
 void EmitSignExtend(Emitter& e, const Instruction& i) {
   if (i.variant == 4) return e.movsxd(Gpr64(i[0]), e.Source(i[1], 4));
@@ -77,7 +79,8 @@ void EmitStore(Emitter& e, const Instruction& i) { e.Store(e.Address(i[0], i.wid
 void EmitLea(Emitter& e, const Instruction& i) { e.lea(Gpr(i[0], i.width), e.Address(i[1], 0)); }
 
 void EmitCommutative(Emitter& e, const Instruction& i) {
-  // If the result is not the first operand already, the second goes first: its address may need that register.
+  // If the result is not the first operand already, the second goes first: its address may need that
+  // register.
   const bool is_swapped = i[0].reg != i[1].reg && !i[2].is_immediate();
   e.Load(i[0].reg, i[is_swapped ? 2 : 1], i.width);
   Apply(e, VariantOf<Arithmetic>(i), Gpr(i[0], i.width), i[is_swapped ? 1 : 2], i.width);
@@ -92,7 +95,9 @@ void EmitAdd(Emitter& e, const Instruction& i) {
   EmitCommutative(e, i);
 }
 
-void EmitSub(Emitter& e, const Instruction& i) { Apply(e, Arithmetic::kSub, Gpr(i[0], i.width), i[2], i.width); }
+void EmitSub(Emitter& e, const Instruction& i) {
+  Apply(e, Arithmetic::kSub, Gpr(i[0], i.width), i[2], i.width);
+}
 
 void EmitMulImmediate(Emitter& e, const Instruction& i) {
   e.imul(Gpr(i[0], i.width), e.Source(i[1], i.width), i[2].number);
@@ -111,9 +116,15 @@ void EmitAbs(Emitter& e, const Instruction& i) {
   e.cmovs(Gpr(i[0], i.width), Gpr(i[1], i.width));
 }
 
-void EmitAndNot(Emitter& e, const Instruction& i) { e.andn(Gpr(i[0], i.width), Gpr(i[1], i.width), e.Source(i[2], i.width)); }
-void EmitClearLowestBit(Emitter& e, const Instruction& i) { e.blsr(Gpr(i[0], i.width), e.Source(i[1], i.width)); }
-void EmitIsolateLowestBit(Emitter& e, const Instruction& i) { e.blsi(Gpr(i[0], i.width), e.Source(i[1], i.width)); }
+void EmitAndNot(Emitter& e, const Instruction& i) {
+  e.andn(Gpr(i[0], i.width), Gpr(i[1], i.width), e.Source(i[2], i.width));
+}
+void EmitClearLowestBit(Emitter& e, const Instruction& i) {
+  e.blsr(Gpr(i[0], i.width), e.Source(i[1], i.width));
+}
+void EmitIsolateLowestBit(Emitter& e, const Instruction& i) {
+  e.blsi(Gpr(i[0], i.width), e.Source(i[1], i.width));
+}
 
 void EmitShiftImmediate(Emitter& e, const Instruction& i) {
   const Xbyak::Reg32e result = Gpr(i[0], i.width);
@@ -140,7 +151,8 @@ void EmitShiftVariable(Emitter& e, const Instruction& i) {
 }
 
 void EmitRotateImmediate(Emitter& e, const Instruction& i) {
-  e.rorx(Gpr(i[0], i.width), e.Source(i[1], i.width), -static_cast<uint32_t>(i[2].number) & (i.width * 8 - 1));
+  e.rorx(Gpr(i[0], i.width), e.Source(i[1], i.width),
+         -static_cast<uint32_t>(i[2].number) & (i.width * 8 - 1));
 }
 
 void EmitRotateVariable(Emitter& e, const Instruction& i) { e.rol(Gpr(i[0], i.width), e.cl); }
@@ -160,7 +172,9 @@ void EmitCrc32c(Emitter& e, const Instruction& i) {
 }
 
 void EmitMulHigh(Emitter& e, const Instruction& i) { e.imul(e.Source(i[2], 8)); }
-void EmitMulHighUnsigned(Emitter& e, const Instruction& i) { e.mulx(Gpr64(i[0]), Gpr64(i[0]), e.Source(i[2], 8)); }
+void EmitMulHighUnsigned(Emitter& e, const Instruction& i) {
+  e.mulx(Gpr64(i[0]), Gpr64(i[0]), e.Source(i[2], 8));
+}
 
 void EmitDivide(Emitter& e, const Instruction& i) {
   // The processor traps on MIN / -1, where Java wraps.
@@ -233,7 +247,8 @@ void EmitFloatMinMax(Emitter& e, const Instruction& i) {
   }));
   FloatOperation(e, op, i.width, Vector(i[3]), Vector(i[1]), Vector(i[2]));
   FloatOperation(e, op, i.width, Vector(i[0]), Vector(i[2]), Vector(i[1]));
-  FloatOperation(e, op == ir::Op::kMin ? ir::Op::kOr : ir::Op::kAnd, i.width, Vector(i[0]), Vector(i[0]), Vector(i[3]));
+  FloatOperation(e, op == ir::Op::kMin ? ir::Op::kOr : ir::Op::kAnd, i.width, Vector(i[0]), Vector(i[0]),
+                 Vector(i[3]));
   e.Resume();
 }
 
@@ -259,13 +274,17 @@ void EmitFma(Emitter& e, const Instruction& i) {
   const Xbyak::Xmm result = Vector(i[0]);
   if (i[0].reg != i[3].reg && (i[0].reg == i[1].reg || i[0].reg == i[2].reg)) {
     const Xbyak::Xmm factor = Vector(i[i[0].reg == i[1].reg ? 2 : 1]);
-    return i.width == 8 ? e.vfmadd213sd(result, factor, Vector(i[3])) : e.vfmadd213ss(result, factor, Vector(i[3]));
+    return i.width == 8 ? e.vfmadd213sd(result, factor, Vector(i[3]))
+                        : e.vfmadd213ss(result, factor, Vector(i[3]));
   }
   e.Load(i[0].reg, i[3], i.width);
-  i.width == 8 ? e.vfmadd231sd(result, Vector(i[1]), Vector(i[2])) : e.vfmadd231ss(result, Vector(i[1]), Vector(i[2]));
+  i.width == 8 ? e.vfmadd231sd(result, Vector(i[1]), Vector(i[2]))
+               : e.vfmadd231ss(result, Vector(i[1]), Vector(i[2]));
 }
 
-void EmitFloatCompare(Emitter& e, const Instruction& i) { CompareFloats(e, i.width, Vector(i[0]), e.Source(i[1], i.width)); }
+void EmitFloatCompare(Emitter& e, const Instruction& i) {
+  CompareFloats(e, i.width, Vector(i[0]), e.Source(i[1], i.width));
+}
 
 void EmitFloatMask(Emitter& e, const Instruction& i) {
   const auto relation = VariantOf<ir::Relation>(i);
@@ -289,7 +308,10 @@ void EmitIntegerToFloat(Emitter& e, const Instruction& i) {
 // The processor gives MIN for NaN and for all that is out of range. Java saturates, and gives 0 for NaN.
 void EmitFloatToInteger(Emitter& e, const Instruction& i) {
   const Xbyak::Reg32e result = Gpr(i[0], i.width);
-  i.variant == 8 ? e.vcvttsd2si(result, Vector(i[1])) : e.vcvttss2si(result, Vector(i[1]));
+  const auto convert = [&](const auto& to) {
+    i.variant == 8 ? e.vcvttsd2si(to, Vector(i[1])) : e.vcvttss2si(to, Vector(i[1]));
+  };
+  i.width == 8 ? convert(Gpr64(i[0])) : convert(Gpr32(i[0]));
   e.cmp(result, 1);  // Only MIN overflows.
   e.JumpIf(Condition::kOverflow, e.SlowPath(i, [](Emitter& e, const Instruction& i) {
     const Xbyak::Reg32e result = Gpr(i[0], i.width);

@@ -36,23 +36,28 @@ bool IsZero(const codegen::ValueInfo& info) {
 bool UsesUppers(const codegen::MachineCode& code, const Instruction& instruction) {
   const auto is_long = [&](Value value) { return code.values[value].bytes > kXmmBytes; };
   return instruction.width > kXmmBytes ||
-         std::any_of(instruction.moves.begin(), instruction.moves.end(), [&](const auto& move) { return is_long(move.from.value); }) ||
-         std::any_of(instruction.operands().begin(), instruction.operands().end(), [&](const Operand& operand) { return is_long(operand.value); });
+         std::any_of(instruction.moves.begin(), instruction.moves.end(),
+                     [&](const auto& move) { return is_long(move.from.value); }) ||
+         std::any_of(instruction.operands().begin(), instruction.operands().end(),
+                     [&](const Operand& operand) { return is_long(operand.value); });
 }
 
 }  // namespace
 
-absl::Status EmitCode(const codegen::MachineCode& code, const codegen::BlockLayout& blocks, host::CompiledCode& out) {
+absl::Status EmitCode(const codegen::MachineCode& code, const codegen::BlockLayout& blocks,
+                      host::CompiledCode& out) {
   Xbyak::ClearError();
   Emitter(code, blocks, out).Run();
   if (const int error = Xbyak::GetError(); error != 0) {
     Xbyak::ClearError();
-    return absl::InternalError(absl::StrCat("an instruction cannot be encoded: ", Xbyak::ConvertErrorToString(error)));
+    return absl::InternalError(
+        absl::StrCat("an instruction cannot be encoded: ", Xbyak::ConvertErrorToString(error)));
   }
   return absl::OkStatus();
 }
 
-Emitter::Emitter(const codegen::MachineCode& code, const codegen::BlockLayout& blocks, host::CompiledCode& out)
+Emitter::Emitter(const codegen::MachineCode& code, const codegen::BlockLayout& blocks,
+                 host::CompiledCode& out)
     : Assembler(code.arena(), code.instructions.size(), out),
       code_(code),
       blocks_(blocks),
@@ -67,17 +72,21 @@ Emitter::Emitter(const codegen::MachineCode& code, const codegen::BlockLayout& b
 void Emitter::FindDirtyVectors() {
   for (const codegen::MachineBlock& block : code_.blocks) {
     const auto instructions = code_.InstructionsOf(block);
-    if (std::none_of(instructions.begin(), instructions.end(), [&](const Instruction* i) { return UsesUppers(code_, *i); })) continue;
+    if (std::none_of(instructions.begin(), instructions.end(),
+                     [&](const Instruction* i) { return UsesUppers(code_, *i); }))
+      continue;
     block_uppers_[block.source->index] = Uppers::kDirty;
     for (const ir::Loop* loop = block.source->loop; loop != nullptr; loop = loop->parent) {
-      block_uppers_[loop->head()->index] = std::max(block_uppers_[loop->head()->index], Uppers::kDirtyUntilCall);
+      block_uppers_[loop->head()->index] =
+          std::max(block_uppers_[loop->head()->index], Uppers::kDirtyUntilCall);
     }
   }
   for (const codegen::MachineBlock& block : code_.blocks) {
     const Uppers uppers = block_uppers_[block.source->index];
     const auto instructions = code_.InstructionsOf(block);
-    const bool calls = std::any_of(instructions.begin(), instructions.end(),
-                                   [](const Instruction* i) { return i->clobbers == codegen::kAllRegisters; });
+    const bool calls = std::any_of(instructions.begin(), instructions.end(), [](const Instruction* i) {
+      return i->clobbers == codegen::kAllRegisters;
+    });
     if (uppers == Uppers::kClean || (uppers == Uppers::kDirtyUntilCall && calls)) continue;
     for (const ir::Block* successor : block.source->successors) {
       block_uppers_[successor->index] = std::max(block_uppers_[successor->index], Uppers::kDirtyUntilCall);
@@ -121,18 +130,22 @@ void Emitter::EmitInstruction(const Instruction& instruction) {
   Reserve();
   if (instruction.overwrites) {
     for (const Operand& operand : instruction.operands()) {
-      if (operand.Has(Operand::kOverwritten)) Load(instruction[0].reg, operand, code_.values[operand.value].bytes);
+      if (operand.Has(Operand::kOverwritten))
+        Load(instruction[0].reg, operand, code_.values[operand.value].bytes);
     }
   }
-  if (instruction.trap != nullptr && instruction.trap->is_null_fault) AddNullTrap(SlowPath(instruction, EmitTrap));
+  if (instruction.trap != nullptr && instruction.trap->is_null_fault)
+    AddNullTrap(SlowPath(instruction, EmitTrap));
   kFunctions[instruction.opcode](*this, instruction);
 }
 
 void Emitter::AddNote(const Instruction& instruction, int32_t block) {
   if (code_.graph.observer() == nullptr) return;
-  const host::CodeNote note = {offset(), instruction.node->position(), static_cast<int32_t>(instruction.node->id()), block};
+  const host::CodeNote note = {offset(), instruction.node->position(),
+                               static_cast<int32_t>(instruction.node->id()), block};
   if (out_.notes.back().offset == note.offset) out_.notes.pop_back();
-  if (out_.notes.empty() || out_.notes.back().node != note.node || out_.notes.back().block != block) out_.notes.push_back(note);
+  if (out_.notes.empty() || out_.notes.back().node != note.node || out_.notes.back().block != block)
+    out_.notes.push_back(note);
 }
 
 Label Emitter::SlowPath(const Instruction& instruction, Function function) {
@@ -157,7 +170,9 @@ void Emitter::EmitSlowPaths() {
   EmitUnwind(*this, {});
 }
 
-Label Emitter::LabelOf(const ir::Block* block) const { return static_cast<Label>(blocks_.Destination(block)->index); }
+Label Emitter::LabelOf(const ir::Block* block) const {
+  return static_cast<Label>(blocks_.Destination(block)->index);
+}
 
 Label Emitter::UnwindLabel() { return unwind_ != Label::kNone ? unwind_ : unwind_ = NewLabel(); }
 
@@ -213,7 +228,8 @@ Xbyak::Address Emitter::SlotOf(Value value, int width) const {
   return Xbyak::Address(width * 8, false, rsp + (code_.SlotOffset(value) - unpushed));
 }
 
-Emitter::SourceOperand::SourceOperand(Emitter& emitter, const Operand& operand, int width) : emitter_(emitter) {
+Emitter::SourceOperand::SourceOperand(Emitter& emitter, const Operand& operand, int width)
+    : emitter_(emitter) {
   if (operand.is_memory()) {
     chosen_ = new (&address_) Xbyak::Address(emitter.Address(operand, width));
   } else if (operand.reg != kAtHome) {
@@ -242,7 +258,9 @@ void Emitter::ReferToConstant(Value value) {
     default: break;
   }
   if (pool_offsets_[value] == 0) {
-    pool_offsets_[value] = 1 + AddConstant(constant.kind == Constant::Kind::kBits ? &constant.bits : constant.target, info.bytes);
+    pool_offsets_[value] =
+        1 +
+        AddConstant(constant.kind == Constant::Kind::kBits ? &constant.bits : constant.target, info.bytes);
   }
   ReferToPool(pool_offsets_[value] - 1);
 }
@@ -266,7 +284,9 @@ void Emitter::EmitMove(const codegen::Move& move, bool keeps_flags) {
 void Emitter::Load(Register to, const Operand& from, int width) {
   if (from.is_memory()) return LoadRegister(to, Address(from, width));
   if (from.is_immediate()) {
-    return WithImmediate(from, [&](int32_t number) { mov(Gpr(to, width), width == 8 ? int64_t{number} : int64_t{static_cast<uint32_t>(number)}); });
+    return WithImmediate(from, [&](int32_t number) {
+      mov(Gpr(to, width), width == 8 ? int64_t{number} : int64_t{static_cast<uint32_t>(number)});
+    });
   }
   if (from.reg != kAtHome) return CopyRegister(to, from.reg, width);
   if (code_.values[from.value].constant != nullptr) return LoadConstant(to, from.value, true);
@@ -294,7 +314,9 @@ void Emitter::Store(const Xbyak::Address& to, const Operand& from) {
   const int width = static_cast<int>(to.getBit() / 8);
   if (from.is_immediate()) {
     return WithImmediate(from, [&](int32_t number) {
-      mov(to, width == 1 ? static_cast<int8_t>(number) : width == 2 ? static_cast<int16_t>(number) : int64_t{number});
+      mov(to, width == 1   ? static_cast<int8_t>(number)
+              : width == 2 ? static_cast<int16_t>(number)
+                           : int64_t{number});
     });
   }
   if (ClassOf(from.reg) == RegisterClass::kGeneral) return mov(to, PartOf(from.reg, width));
@@ -306,7 +328,8 @@ void Emitter::Store(const Xbyak::Address& to, const Operand& from) {
 void Emitter::LoadConstant(Register to, Value value, bool keeps_flags) {
   const codegen::ValueInfo& info = code_.values[value];
   const Constant& constant = *info.constant;
-  if (ClassOf(to) == RegisterClass::kVector && IsZero(info)) return vxorps(Vector(to), Vector(to), Vector(to));
+  if (ClassOf(to) == RegisterClass::kVector && IsZero(info))
+    return vxorps(Vector(to), Vector(to), Vector(to));
   if (info.is_addressable()) {
     LoadRegister(to, ConstantAddress(info.bytes));
     return ReferToConstant(value);

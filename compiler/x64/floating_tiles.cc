@@ -48,7 +48,8 @@ bool Fma(Matcher& m, Node* node) {
 // All ones if the test holds, else zero.
 Value MaskOf(Matcher& m, Node* test, Kind kind) {
   if (test->Is(Op::kCmp) && test->lhs()->kind() == kind) {
-    return m.Compute(Opcode::kFloatMask, kind, Use(m[test->lhs()]), UseOrHome(m[test->rhs()]), test->relation());
+    return m.Compute(Opcode::kFloatMask, kind, Use(m[test->lhs()]), UseOrHome(m[test->rhs()]),
+                     test->relation());
   }
   const Condition condition = m.SetFlags(test);
   const Value bit = m.NewValue(Kind::kLong);
@@ -58,7 +59,8 @@ Value MaskOf(Matcher& m, Node* test, Kind kind) {
 
 bool Blend(Matcher& m, Node* node) {
   const Value mask = MaskOf(m, node->input(0), node->kind());
-  m.Emit(Opcode::kBlend, m.WidthOf(node), {Result(m[node]), Use(m[node->input(1)]), Use(m[node->input(2)]), Use(mask)});
+  m.Emit(Opcode::kBlend, m.WidthOf(node),
+         {Result(m[node]), Use(m[node->input(1)]), Use(m[node->input(2)]), Use(mask)});
   return true;
 }
 
@@ -70,7 +72,8 @@ bool FromInteger(Matcher& m, Node* node) {
 }
 
 bool ToInteger(Matcher& m, Node* node) {
-  m.Emit(Opcode::kFloatToInteger, m.WidthOf(node), {Result(m[node]), Use(m[node->value()])}, m.WidthOf(node->value()));
+  m.Emit(Opcode::kFloatToInteger, m.WidthOf(node), {Result(m[node]), Use(m[node->value()])},
+         m.WidthOf(node->value()));
   return true;
 }
 
@@ -89,7 +92,8 @@ bool Remainder(Matcher& m, Node* node) {
 
 template <math::Function kFunction>
 bool CallMath(Matcher& m, Node* node) {
-  static const host::Symbol kSymbol = {math::RoutineFor(kFunction, 1).name, math::RoutineFor(kFunction, 1).address};
+  static const host::Symbol kSymbol = {math::RoutineFor(kFunction, 1).name,
+                                       math::RoutineFor(kFunction, 1).address};
   m.CallLeaf(kSymbol, m[node], m.ValuesOf(node->inputs()));
   return true;
 }

@@ -37,7 +37,8 @@ bool AddScaled(Matcher& m, Node* node, Node* x, Node* y) {
   const std::optional<int> scale = ScaleOf(m, y);
   if (!scale || m.CanFoldWhole(x)) return false;
   const std::optional<Operand> offset = m.AsImmediate(x);
-  return Unary(m, Opcode::kLea, node, Memory(offset ? kNoValue : m[x], m[y->lhs()], *scale, offset ? offset->number : 0));
+  return Unary(m, Opcode::kLea, node,
+               Memory(offset ? kNoValue : m[x], m[y->lhs()], *scale, offset ? offset->number : 0));
 }
 
 // (x + y) + constant
@@ -50,7 +51,8 @@ bool AddThree(Matcher& m, Node* node) {
   if (m.CanFoldWhole(x) || m.CanFoldWhole(y)) return false;
   if (ScaleOf(m, x)) std::swap(x, y);
   const std::optional<int> scale = ScaleOf(m, y);
-  return Unary(m, Opcode::kLea, node, Memory(m[x], m[scale ? y->lhs() : y], scale.value_or(0), offset->number));
+  return Unary(m, Opcode::kLea, node,
+               Memory(m[x], m[scale ? y->lhs() : y], scale.value_or(0), offset->number));
 }
 
 template <Arithmetic kOperation>
@@ -60,13 +62,14 @@ bool Commutative(Matcher& m, Node* node) {
   if (!ConstantOf(y) && (ConstantOf(x) || m.CanFoldWhole(x))) std::swap(x, y);
   const Operand source = m.SourceOrImmediate(y);
   const bool may_use_lea = kOperation == Arithmetic::kAdd && !source.is_memory();
-  m.Emit(may_use_lea ? Opcode::kAdd : Opcode::kCommutative, m.WidthOf(node), {Result(m[node]), Use(m[x]), source},
-         kOperation);
+  m.Emit(may_use_lea ? Opcode::kAdd : Opcode::kCommutative, m.WidthOf(node),
+         {Result(m[node]), Use(m[x]), source}, kOperation);
   return true;
 }
 
 bool Sub(Matcher& m, Node* node) {
-  m.Emit(Opcode::kSub, m.WidthOf(node), {Result(m[node]), Overwrite(m[node->lhs()]), m.SourceOrImmediate(node->rhs())});
+  m.Emit(Opcode::kSub, m.WidthOf(node),
+         {Result(m[node]), Overwrite(m[node->lhs()]), m.SourceOrImmediate(node->rhs())});
   return true;
 }
 
@@ -84,8 +87,8 @@ bool MulByShiftAndSub(Matcher& m, Node* node) {
   const uint64_t power = static_cast<uint64_t>(factor) + 1;
   if (factor < 7 || !FitsInt32(factor) || !std::has_single_bit(power)) return false;
   const Value x = m[node->lhs()];
-  const Value shifted =
-      m.Compute(Opcode::kShiftImmediate, node->kind(), Use(x), Immediate(std::countr_zero(power)), Shift::kLeft);
+  const Value shifted = m.Compute(Opcode::kShiftImmediate, node->kind(), Use(x),
+                                  Immediate(std::countr_zero(power)), Shift::kLeft);
   m.Emit(Opcode::kSub, m.WidthOf(node), {Result(m[node]), Overwrite(shifted), Use(x)});
   return true;
 }
@@ -112,7 +115,8 @@ bool Divide(Matcher& m, Node* node) {
   const int64_t least = node->kind() == Kind::kInt ? INT32_MIN : INT64_MIN;
   const bool may_overflow = node->lhs()->type()->MayBe(least) && node->rhs()->type()->MayBe(-1);
   m.Emit(kOpcode, m.WidthOf(node),
-         {Fixed(Result(m[node]), kResult), Fixed(Use(m[node->lhs()]), kRax), Use(m[node->rhs()])}, may_overflow)
+         {Fixed(Result(m[node]), kResult), Fixed(Use(m[node->lhs()]), kRax), Use(m[node->rhs()])},
+         may_overflow)
       .clobbers = codegen::SetOf(kRax) | codegen::SetOf(kRdx);
   return true;
 }
@@ -125,7 +129,9 @@ bool ZeroExtend(Matcher& m, Node* node) {
   Node* x = node->lhs();
   bool is_owned = m.Owns(x);
   if (x->Is(Op::kConv) && x->value()->kind() == Kind::kInt && is_owned) x = x->value();
-  const bool is_loaded = is_owned && x->Is(Op::kLoad) && m.layout().SizeLog2(x->access().type) == std::countr_zero(unsigned(bytes)) && m.CanFold(x);
+  const bool is_loaded = is_owned && x->Is(Op::kLoad) &&
+                         m.layout().SizeLog2(x->access().type) == std::countr_zero(unsigned(bytes)) &&
+                         m.CanFold(x);
   const Operand source = is_loaded ? m.AddressOf(x) : UseOrHome(m[x]);
   const Opcode whole = x->kind() == Kind::kInt ? Opcode::kCopy : Opcode::kTruncate;
   m.Emit(bytes == 4 ? whole : Opcode::kZeroExtend, 4, {Result(m[node]), source}, bytes);
@@ -141,7 +147,8 @@ bool AndNot(Matcher& m, Node* node, Node* x, Node* y) {
 
 // x & (x - 1)
 bool ClearLowestBit(Matcher& m, Node* node, Node* x, Node* y) {
-  return OwnsWith(m, y, Op::kAdd, -1) && y->lhs() == x && Unary(m, Opcode::kClearLowestBit, node, UseOrHome(m[x]));
+  return OwnsWith(m, y, Op::kAdd, -1) && y->lhs() == x &&
+         Unary(m, Opcode::kClearLowestBit, node, UseOrHome(m[x]));
 }
 
 // x & -x
@@ -166,9 +173,11 @@ bool ShiftBy(Matcher& m, Node* node) {
   const int width = m.WidthOf(node);
   if (const std::optional<int64_t> count = ConstantOf(node->rhs())) {
     m.Emit(Opcode::kShiftImmediate, width,
-           {Result(m[node]), Use(m[node->lhs()]), Immediate(static_cast<int32_t>(*count) & (width * 8 - 1))}, kShift);
+           {Result(m[node]), Use(m[node->lhs()]), Immediate(static_cast<int32_t>(*count) & (width * 8 - 1))},
+           kShift);
   } else {
-    m.Emit(Opcode::kShiftVariable, width, {Result(m[node]), m.Source(node->lhs()), Use(m[node->rhs()])}, kShift);
+    m.Emit(Opcode::kShiftVariable, width, {Result(m[node]), m.Source(node->lhs()), Use(m[node->rhs()])},
+           kShift);
   }
   return true;
 }
@@ -178,7 +187,8 @@ bool Rotate(Matcher& m, Node* node) {
   if (const std::optional<Operand> count = m.AsImmediate(node->rhs())) {
     m.Emit(Opcode::kRotateImmediate, width, {Result(m[node]), m.Source(node->lhs()), *count});
   } else {
-    m.Emit(Opcode::kRotateVariable, width, {Result(m[node]), Overwrite(m[node->lhs()]), Fixed(Use(m[node->rhs()]), kRcx)});
+    m.Emit(Opcode::kRotateVariable, width,
+           {Result(m[node]), Overwrite(m[node->lhs()]), Fixed(Use(m[node->rhs()]), kRcx)});
   }
   return true;
 }
@@ -194,7 +204,8 @@ bool MinMax(Matcher& m, Node* node) {
 
 bool Select(Matcher& m, Node* node) {
   const Condition condition = m.SetFlags(node->input(0));
-  m.Emit(Opcode::kSelect, m.WidthOf(node), {Result(m[node]), Use(m[node->input(1)]), Use(m[node->input(2)])}, condition);
+  m.Emit(Opcode::kSelect, m.WidthOf(node), {Result(m[node]), Use(m[node->input(1)]), Use(m[node->input(2)])},
+         condition);
   return true;
 }
 

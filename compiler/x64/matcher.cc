@@ -46,7 +46,8 @@ Constant ConstantFor(const Node* node) {
   if (node->Is(Op::kSymbol)) {
     return {.kind = Constant::Kind::kSymbol, .target = node->attribute().As<const host::Symbol*>()};
   }
-  if (type.kind == Kind::kMeta && type.method != nullptr) return {.kind = Constant::Kind::kMethod, .target = type.method};
+  if (type.kind == Kind::kMeta && type.method != nullptr)
+    return {.kind = Constant::Kind::kMethod, .target = type.method};
   if (type.kind == Kind::kMeta) return {.kind = Constant::Kind::kClass, .target = type.klass};
   if (type.object != nullptr) return {.kind = Constant::Kind::kObject, .target = type.object};
   return {.bits = type.kind == Kind::kRef ? 0 : type.bits()};
@@ -87,7 +88,8 @@ absl::Status Matcher::Run() {
   for (codegen::MachineBlock& block : code_.blocks) DeclarePhis(block);
   for (size_t i = code_.blocks.size(); i-- > 0;) SelectBlock(code_.blocks[i]);
   if (unmatched_ != nullptr) {
-    return absl::UnimplementedError(absl::StrCat("no x86-64 instruction computes this ", unmatched_->info().name));
+    return absl::UnimplementedError(
+        absl::StrCat("no x86-64 instruction computes this ", unmatched_->info().name));
   }
   Finish();
   return absl::OkStatus();
@@ -108,7 +110,8 @@ void Matcher::PlaceNodes() {
 // A back edge's values are selected before their phi, so all are asked for in advance.
 void Matcher::DeclarePhis(codegen::MachineBlock& block) {
   const std::span<Node*> nodes = schedule_.nodes[block.source->index].subspan(1);
-  const auto end = std::find_if(nodes.begin(), nodes.end(), [](const Node* node) { return !node->Is(Op::kPhi); });
+  const auto end =
+      std::find_if(nodes.begin(), nodes.end(), [](const Node* node) { return !node->Is(Op::kPhi); });
   block.phis = arena_.NewArray<codegen::Phi>(end - nodes.begin());
   for (size_t i = 0; i < block.phis.size(); ++i) {
     block.phis[i] = {{(*this)[nodes[i]], codegen::kAtHome},
@@ -122,7 +125,8 @@ void Matcher::SelectBlock(codegen::MachineBlock& block) {
   ++epoch_;
   if (!block_->last->Has(ir::kBlockEnd)) {
     StartTile(block_->last, "goto");
-    for (const DataPointer* pointer = hoisted_[block_->index]; pointer != nullptr; pointer = pointer->next_hoisted) {
+    for (const DataPointer* pointer = hoisted_[block_->index]; pointer != nullptr;
+         pointer = pointer->next_hoisted) {
       DefineDataPointer(*pointer);
     }
     Emit(Opcode::kGoto, 0);
@@ -250,14 +254,16 @@ Value Matcher::NewValue(Kind kind) {
                                        : ir::IsFloating(kind) ? RegisterClass::kVector
                                                               : RegisterClass::kGeneral;
   if (kind == Kind::kMask) code_.vector_bytes = std::max<uint32_t>(code_.vector_bytes, kLeastVectorBytes);
-  return code_.AddValue({.kind = kind, .register_class = register_class, .bytes = static_cast<uint8_t>(WidthOf(kind))});
+  return code_.AddValue(
+      {.kind = kind, .register_class = register_class, .bytes = static_cast<uint8_t>(WidthOf(kind))});
 }
 
 Value Matcher::NewVector(int bytes) {
   bytes = std::max(bytes, kLeastVectorBytes);
   code_.vector_bytes = std::max<uint32_t>(code_.vector_bytes, bytes);
-  return code_.AddValue(
-      {.kind = Kind::kVector, .register_class = RegisterClass::kVector, .bytes = static_cast<uint8_t>(bytes)});
+  return code_.AddValue({.kind = Kind::kVector,
+                         .register_class = RegisterClass::kVector,
+                         .bytes = static_cast<uint8_t>(bytes)});
 }
 
 Value Matcher::NewValueLike(const Node* node) {
@@ -280,7 +286,8 @@ Value Matcher::NumberConstant(Kind kind, int64_t bits) {
 Value Matcher::VectorConstant(std::span<const uint8_t> bytes) {
   for (Value known : constants_) {
     const codegen::ValueInfo& info = code_.values[known];
-    if (info.bytes == bytes.size() && std::memcmp(info.constant->target, bytes.data(), bytes.size()) == 0) return known;
+    if (info.bytes == bytes.size() && std::memcmp(info.constant->target, bytes.data(), bytes.size()) == 0)
+      return known;
   }
   const Constant constant = {.kind = Constant::Kind::kBytes, .target = arena_.Copy(bytes).data()};
   constants_.push_back(NewConstant(NewVector(static_cast<int>(bytes.size())), constant));
@@ -302,7 +309,9 @@ bool Matcher::CanFoldWhole(const Node* load) const {
   return is_whole && CanFold(load);
 }
 
-Operand Matcher::Source(Node* node) { return CanFoldWhole(node) ? AddressOf(node) : UseOrHome((*this)[node]); }
+Operand Matcher::Source(Node* node) {
+  return CanFoldWhole(node) ? AddressOf(node) : UseOrHome((*this)[node]);
+}
 
 std::optional<Operand> Matcher::AsImmediate(Node* node) {
   node = node->Uncast();
@@ -395,7 +404,8 @@ Instruction& Matcher::Call(Opcode opcode, Value callee, Value result, std::span<
 
 Instruction& Matcher::CallLeaf(const host::Symbol& function, Value result, std::span<const Value> arguments) {
   Instruction& call = Call(Opcode::kCallLeaf, SymbolConstant(function), result, arguments);
-  call.variant = std::any_of(arguments.begin(), arguments.end(), [&](Value v) { return code_.values[v].is_wide(); });
+  call.variant =
+      std::any_of(arguments.begin(), arguments.end(), [&](Value v) { return code_.values[v].is_wide(); });
   return call;
 }
 
@@ -449,7 +459,8 @@ bool Matcher::TrapOnFault(Node* object, Trap* trap) {
 
 std::optional<Value> Matcher::TakeDefinition(Node* node) {
   Instruction*& definition = memos_[node->id()].definition;
-  if (definition == nullptr || definition->trap != nullptr || !block_->Dominates(BlockOf(node))) return std::nullopt;
+  if (definition == nullptr || definition->trap != nullptr || !block_->Dominates(BlockOf(node)))
+    return std::nullopt;
   Cancel(std::exchange(definition, nullptr));
   return (*this)[node];
 }

@@ -62,7 +62,9 @@ bool ReadModifyWrite(Matcher& m, Node* node) {
   const std::optional<Arithmetic> operation = InPlaceOperation(value);
   if (!operation || !ir::IsInteger(value->kind()) || !m.Owns(value)) return false;
   if (node->access().order != ir::MemoryOrder::kPlain) return false;
-  const auto is_old_value = [&](Node* x) { return x->Is(Op::kLoad) && m.CanFoldWhole(x) && IsSamePlace(x, node); };
+  const auto is_old_value = [&](Node* x) {
+    return x->Is(Op::kLoad) && m.CanFoldWhole(x) && IsSamePlace(x, node);
+  };
   Node* x = value->lhs();
   Node* y = value->rhs();
   if (!is_old_value(x) && value->Has(ir::kCommutative)) std::swap(x, y);
@@ -110,7 +112,8 @@ bool CompareExchange(Matcher& m, Node* node) {
   const Value old = yields_success ? m.NewValue(Kind::kLong) : OldValueOf(m, node);
   const Operand address = m.AddressOf(node);
   m.Emit(Opcode::kCompareExchange, BytesOf(m, node),
-         {Fixed(Result(old), kRax), address, Use(m[node->stored()]), Fixed(Use(m[node->input(ir::slot::kExpected)]), kRax)});
+         {Fixed(Result(old), kRax), address, Use(m[node->stored()]),
+          Fixed(Use(m[node->input(ir::slot::kExpected)]), kRax)});
   if (yields_success) m.Emit(Opcode::kSet, 4, {Result(m[node])}, Condition::kEqual);
   return FinishAtomic(m, node, old, address);
 }
@@ -147,26 +150,34 @@ bool AllocateInstance(Matcher& m, Node* node) {
       klass->is_constant()
           ? Immediate(static_cast<int32_t>(klass->type()->klass->instance_size))
           : Use(m.Compute(Opcode::kCopy, Kind::kInt, Memory(m[klass], m.layout().class_instance_size)));
-  return Allocation(m, node, m.Emit(Opcode::kAllocate, m.WidthOf(node),
-                                    {Exclusive(Result(m[node])), m.RegisterOrImmediate(klass), size, m.Temporary(Kind::kLong)}));
+  return Allocation(
+      m, node,
+      m.Emit(Opcode::kAllocate, m.WidthOf(node),
+             {Exclusive(Result(m[node])), m.RegisterOrImmediate(klass), size, m.Temporary(Kind::kLong)}));
 }
 
-int ElementScale(Matcher& m, Node* allocation) { return m.layout().SizeLog2(allocation->attribute().As<JavaKind>()); }
+int ElementScale(Matcher& m, Node* allocation) {
+  return m.layout().SizeLog2(allocation->attribute().As<JavaKind>());
+}
 
 bool AllocateFixedArray(Matcher& m, Node* node) {
   const int64_t length = ConstantOf(node->input(ir::slot::kLength)).value_or(-1);
   if (length < 0 || length > kMostConstantLength) return false;
-  const int64_t bytes = (m.layout().array_data + (length << ElementScale(m, node)) + kObjectAlignment - 1) & -kObjectAlignment;
-  return Allocation(m, node, m.Emit(Opcode::kAllocate, m.WidthOf(node),
-                                    {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
-                                     Immediate(static_cast<int32_t>(bytes)), Immediate(static_cast<int32_t>(length)), m.Temporary(Kind::kLong)}));
+  const int64_t bytes =
+      (m.layout().array_data + (length << ElementScale(m, node)) + kObjectAlignment - 1) & -kObjectAlignment;
+  return Allocation(m, node,
+                    m.Emit(Opcode::kAllocate, m.WidthOf(node),
+                           {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
+                            Immediate(static_cast<int32_t>(bytes)), Immediate(static_cast<int32_t>(length)),
+                            m.Temporary(Kind::kLong)}));
 }
 
 bool AllocateArray(Matcher& m, Node* node) {
-  return Allocation(m, node, m.Emit(Opcode::kAllocateArray, m.WidthOf(node),
-                                    {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
-                                     Use(m[node->input(ir::slot::kLength)]), m.Temporary(Kind::kLong)},
-                                    ElementScale(m, node)));
+  return Allocation(m, node,
+                    m.Emit(Opcode::kAllocateArray, m.WidthOf(node),
+                           {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
+                            Use(m[node->input(ir::slot::kLength)]), m.Temporary(Kind::kLong)},
+                           ElementScale(m, node)));
 }
 
 bool LookupInterfaceMethod(Matcher& m, Node* node) {
