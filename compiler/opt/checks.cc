@@ -52,6 +52,9 @@ class CheckElimination {
       case Op::kSafePoint:
         if (std::exchange(polled_[block_->index], true)) graph_.Unlink(node);
         break;
+      case Op::kAnchor:
+        if (flow_.loops().empty()) graph_.Unlink(node);
+        break;
       case Op::kInitCheck:
         if (node->input(slot::kClass)->is_constant() && facts_.IsInitialized(node->input(slot::kClass))) {
           Note(graph_, node, Applied(Topic::kCheck), "the class has been initialized above");
