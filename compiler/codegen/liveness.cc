@@ -27,7 +27,7 @@ Liveness::Liveness(MachineCode& code)
       live_in_(arena_.NewArray<std::span<const Value>>(code.blocks.size())),
       needs_(arena_.NewArray<LoopNeeds>(code.flow.loops().empty() ? 0 : code.blocks.size())),
       deaths_(arena_),
-      death_ranges_(arena_.NewArray<DeathRange>(code.instructions.size() + 1).data() + 1),
+      death_ranges_(arena_.NewArray<DeathRange>(code.instructions.size())),
       live_(arena_),
       members_(arena_.NewArray<uint32_t>(code.values.size())),
       constant_scans_(arena_.NewArray<uint32_t>(code.values.size())),
@@ -44,7 +44,6 @@ Liveness::Liveness(MachineCode& code)
     }
     Scan(code.blocks[i]);
   }
-  death_ranges_[-1].late = static_cast<uint32_t>(deaths_.size());
   FATHOM_CHECK(live_in_[0].empty());
 }
 
@@ -195,6 +194,7 @@ void Liveness::ScanInstruction(Instruction& instruction, uint32_t position) {
   ReadInputs(instruction, position, false);
   if (trap != nullptr && trap->is_null_fault) read_state();
 
+  death_ranges_[position].end = static_cast<uint32_t>(deaths_.size());
   for (size_t i = first_death; i < deaths_.size(); ++i) {
     lifetimes_[deaths_[i]].end = std::max(lifetimes_[deaths_[i]].end, position);
   }

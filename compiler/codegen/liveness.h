@@ -60,14 +60,14 @@ class Liveness {
   Deaths DeathsAt(uint32_t position) const {
     const DeathRange range = death_ranges_[position];
     const Value* values = deaths_.data();
-    return {{values + range.early, values + death_ranges_[position - 1].late},
-            {values + range.late, values + range.early}};
+    return {{values + range.early, values + range.end}, {values + range.late, values + range.early}};
   }
 
  private:
   struct DeathRange {
     uint32_t late;
     uint32_t early;
+    uint32_t end;
   };
 
   void FindLiveIns(const ir::Loop& outermost);
@@ -94,8 +94,8 @@ class Liveness {
   std::span<std::span<const Value>> live_in_;
   std::span<LoopNeeds> needs_;
   ArenaVector<Value> deaths_;
-  // By position, from -1.
-  DeathRange* death_ranges_;
+  // By position.
+  std::span<DeathRange> death_ranges_;
 
   // The live set, and for each value one more than its index there.
   ArenaVector<Value> live_;
