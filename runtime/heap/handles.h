@@ -47,6 +47,7 @@ class LocalHandles {
 
   Ref* top() const { return top_; }
   void PopTo(Ref* top) { top_ = top; }
+  void Clear() { top_ = base_; }
   bool Contains(const Ref* slot) const { return slot >= base_ && slot < end_; }
 
   void VisitReferences(ReferenceVisitor& visitor);

@@ -167,8 +167,6 @@ int Format(char* buffer, size_t size, const char* format, ...) {
 }  // namespace
 
 int64_t WallMilliseconds() { return Nanoseconds(CLOCK_REALTIME) / 1'000'000; }
-int64_t MonotonicNanoseconds() { return Nanoseconds(CLOCK_MONOTONIC); }
-
 std::span<const Native> SystemNatives() {
   static const Native kNatives[] = {
       Bind<DoNothing>("java/lang/System.registerNatives"),

@@ -1,0 +1,150 @@
+#include "runtime/threads/inflated_monitor.h"
+
+#include <immintrin.h>
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "runtime/heap/metadata_space.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/futex.h"
+#include "runtime/threads/safepoint.h"
+
+namespace fathom::vm {
+namespace {
+
+constexpr int kSpins = 100;
+
+struct Monitors {
+  std::mutex mutex;
+  std::vector<Monitor*> in_use;
+  std::vector<Monitor*> free;
+};
+
+Monitors& monitors = *new Monitors;
+
+}  // namespace
+
+void Monitor::Inflate(Ref object, MarkWord mark) {
+  const std::lock_guard guard(monitors.mutex);
+  if (monitors.free.empty())
+    monitors.free.push_back(static_cast<Monitor*>(AllocateLowMemory(sizeof(Monitor))));
+  auto* monitor = new (monitors.free.back()) Monitor;
+  monitor->object = object;
+  if (mark.is_hashed()) {
+    monitor->hash.store(mark.hash(), std::memory_order_relaxed);
+  } else if (mark.holds() != 0) {
+    monitor->lock.store(mark.owner(), std::memory_order_relaxed);
+    monitor->recursions = mark.holds() - 1;
+  }
+  if (!mark.ReplaceIn(object, mark.With(LowAddress(monitor) | MarkWord::kInflatedTag))) return;
+  monitors.free.pop_back();
+  monitors.in_use.push_back(monitor);
+}
+
+void Monitor::DeflateIdle(bool spares_contended) {
+  std::erase_if(monitors.in_use, [&](Monitor* monitor) {
+    const bool is_spared = std::exchange(monitor->was_contended, false) && spares_contended;
+    if (is_spared || monitor->lock != 0 || monitor->users != 0) return false;
+    const uint32_t hash = monitor->hash;
+    const uint32_t rest = hash == 0 ? 0 : hash << MarkWord::kPayloadShift | MarkWord::kHashedTag;
+    MarkWord::In(monitor->object)
+        .store(MarkWord::Of(monitor->object).With(rest).bits, std::memory_order_relaxed);
+    monitors.free.push_back(monitor);
+    return true;
+  });
+}
+
+void Monitor::VisitObjects(ReferenceVisitor& visitor) {
+  for (Monitor* monitor : monitors.in_use) visitor.Visit(monitor->object);
+}
+
+bool Monitor::TryLock(uint32_t word) {
+  uint32_t expected = 0;
+  return lock.load(std::memory_order_relaxed) == 0 && lock.compare_exchange_strong(expected, word);
+}
+
+void Monitor::Enter(Thread* thread) {
+  if (TryLock(thread->lock_id)) return;
+  if (owner() == thread->lock_id) {
+    ++recursions;
+    return;
+  }
+  ++users;
+  LockSlowly(thread);
+  --users;
+}
+
+void Monitor::LockSlowly(Thread* thread) {
+  was_contended = true;
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (TryLock(thread->lock_id)) return;
+    _mm_pause();
+  }
+  const Blocked blocked(thread, ThreadStatus::kBlocked, object);
+  // Having slept, it cannot tell whether others still do.
+  while (!TryLock(thread->lock_id | kHasSleepers)) {
+    uint32_t word = lock.load();
+    if (word != 0 && lock.compare_exchange_strong(word, word | kHasSleepers))
+      FutexWait(lock, word | kHasSleepers);
+  }
+}
+
+void Monitor::Exit() {
+  if (recursions == 0) return Unlock();
+  --recursions;
+}
+
+void Monitor::Unlock() {
+  // While the lock is held, none of these threads can go on to wait elsewhere, or end.
+  while (notified != nullptr) Wake(*std::exchange(notified, notified->next_waiter));
+  if ((lock.exchange(0) & kHasSleepers) != 0) FutexWakeOne(lock);
+}
+
+bool Monitor::Wait(Thread* thread, int64_t deadline) {
+  thread->is_notified = false;
+  thread->next_waiter = nullptr;
+  (first_waiter == nullptr ? first_waiter : last_waiter->next_waiter) = thread;
+  last_waiter = thread;
+  ++users;
+  const uint32_t saved_recursions = std::exchange(recursions, 0);
+  // A thread that takes the lock next must already see this one as waiting.
+  const ThreadStatus status = deadline == kNever ? ThreadStatus::kWaiting : ThreadStatus::kWaitingTimed;
+  SetStatus(thread, status);
+  Unlock();
+
+  WaitForWake(thread, status, object, deadline);
+
+  if (!TryLock(thread->lock_id)) LockSlowly(thread);
+  SetStatus(thread, ThreadStatus::kRunnable);
+  recursions = saved_recursions;
+  --users;
+  // A notification is never lost: a thread that was also interrupted returns normally.
+  if (thread->is_notified.exchange(false)) return true;
+  RemoveWaiter(thread);
+  return !IsInterrupted(thread);
+}
+
+void Monitor::RemoveWaiter(Thread* thread) {
+  Thread* previous = nullptr;
+  Thread** link = &first_waiter;
+  while (*link != thread) {
+    previous = *link;
+    link = &previous->next_waiter;
+  }
+  *link = thread->next_waiter;
+  if (last_waiter == thread) last_waiter = previous;
+}
+
+void Monitor::Notify(bool all) {
+  while (Thread* waiter = first_waiter) {
+    first_waiter = std::exchange(waiter->next_waiter, notified);
+    notified = waiter;
+    SetStatus(waiter, ThreadStatus::kBlocked);
+    waiter->is_notified = true;
+    if (!all) break;
+  }
+}
+
+}  // namespace fathom::vm

@@ -1,0 +1,56 @@
+// The lock, wait set and hash of an object whose mark word cannot hold them. The collector turns an idle one
+// back into a mark word, so a pointer to it is good across a stop only for a thread that owns or uses it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/heap/object.h"
+#include "runtime/threads/mark_word.h"
+#include "runtime/threads/thread.h"
+
+namespace fathom::vm {
+
+struct alignas(64) Monitor {
+  // In `lock`: the owner must wake someone when it leaves.
+  static constexpr uint32_t kHasSleepers = 1;
+
+  static Monitor* Of(MarkWord mark) { return FromLowAddress<Monitor>(mark.bits & MarkWord::kPayloadMask); }
+  // Replaces the object's word, if it is still `mark`, which the caller has the right to change.
+  static void Inflate(Ref object, MarkWord mark);
+
+  // With the world stopped.
+  static void DeflateIdle(bool spares_contended);
+  static void VisitObjects(ReferenceVisitor& visitor);
+
+  uint32_t owner() const { return lock.load(std::memory_order_relaxed) & MarkWord::kOwnerMask; }
+
+  void Enter(Thread* thread);
+  // These are for the owner.
+  void Exit();
+  // False if it ended by an interrupt.
+  bool Wait(Thread* thread, int64_t deadline);
+  void Notify(bool all);
+
+  // A futex word: the owner's Thread::lock_id, or 0.
+  std::atomic<uint32_t> lock = 0;
+  // Beyond the first hold.
+  uint32_t recursions = 0;
+  std::atomic<uint32_t> hash = 0;
+  // Threads that wait to enter, or for a notification.
+  std::atomic<uint32_t> users = 0;
+  Ref object;
+  bool was_contended = false;
+  // The owner guards these lists. Those that were notified are woken as it leaves.
+  Thread* first_waiter = nullptr;
+  Thread* last_waiter = nullptr;
+  Thread* notified = nullptr;
+
+ private:
+  bool TryLock(uint32_t word);
+  void LockSlowly(Thread* thread);
+  void Unlock();
+  void RemoveWaiter(Thread* thread);
+};
+
+}  // namespace fathom::vm

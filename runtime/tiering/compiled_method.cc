@@ -1,0 +1,87 @@
+#include "runtime/tiering/compiled_method.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "compiler/support/check.h"
+#include "runtime/classes/class.h"
+#include "runtime/classes/hierarchy.h"
+#include "runtime/jdk/well_known.h"
+
+namespace fathom::vm {
+namespace {
+
+template <typename Entry>
+const Entry* FindByOffset(const std::vector<Entry>& entries, ptrdiff_t offset) {
+  const auto found =
+      std::lower_bound(entries.begin(), entries.end(), offset,
+                       [](const Entry& entry, ptrdiff_t wanted) { return entry.offset < wanted; });
+  return found != entries.end() && found->offset == offset ? &*found : nullptr;
+}
+
+template <typename T>
+void Discard(std::vector<T>& vector) {
+  std::vector<T>().swap(vector);
+}
+
+}  // namespace
+
+CompiledMethod::CompiledMethod(const CompileTask& task, code::InstalledCode installed,
+                               host::CompiledCode tables, std::vector<Dependency> dependencies,
+                               std::vector<MetadataSpace*> spaces)
+    : task_(task),
+      block_(installed.block),
+      cells_(reinterpret_cast<Ref*>(installed.cells.data()), installed.cells.size() / sizeof(Ref)),
+      tables_(std::move(tables)),
+      dependencies_(std::move(dependencies)),
+      spaces_(std::move(spaces)) {
+  Discard(tables_.bytes);
+  Discard(tables_.relocations);
+  Discard(tables_.objects);
+  Discard(tables_.assumptions);
+  Discard(tables_.notes);
+}
+
+std::string CompiledMethod::Name() const {
+  return absl::StrCat(QualifiedName(*method()), task_.is_osr() ? absl::StrCat(" @ ", task_.entry_bci) : "",
+                      " [level ", static_cast<int>(tier()), "]");
+}
+
+const host::Site& CompiledMethod::SiteAt(const uint8_t* return_address) const {
+  const host::Site* site = FindByOffset(tables_.sites, return_address - entry());
+  FATHOM_CHECK(site != nullptr);
+  return *site;
+}
+
+const uint8_t* CompiledMethod::NullContinuation(const uint8_t* pc) const {
+  const host::NullTrap* trap = FindByOffset(tables_.null_traps, pc - entry());
+  return trap == nullptr ? nullptr : entry() + trap->continuation;
+}
+
+bool CompiledMethod::Holds(const Dependency& dependency) const {
+  switch (dependency.kind) {
+    case host::Assumption::Kind::kUniqueTarget:
+      return UniqueTarget(dependency.klass, dependency.method) == dependency.answer;
+    case host::Assumption::Kind::kUniqueSubclass:
+      return UniqueConcreteSubclass(dependency.klass) == dependency.answer;
+    case host::Assumption::Kind::kCallSiteTarget:
+      return cells_[dependency.call_site].GetRef(known_fields.call_site_target) == cells_[dependency.handle];
+  }
+  FATHOM_UNREACHABLE();
+}
+
+void CompiledMethod::VisitReferences(ReferenceVisitor& visitor) {
+  for (Ref& cell : cells_) {
+    // A store so near to code flushes it from the processor, so none is made in vain.
+    Ref object = cell;
+    visitor.Visit(object);
+    if (object != cell) cell = object;
+  }
+}
+
+std::string QualifiedName(const host::Method& method) {
+  return absl::StrCat(Class::From(method.holder)->ExternalName(), "::", method.name);
+}
+
+}  // namespace fathom::vm

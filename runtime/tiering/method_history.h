@@ -1,0 +1,83 @@
+// What is known of a warm method: its code, its profile and the bets that it lost. It lives in the method's
+// space.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "compiler/host/profile.h"
+#include "compiler/host/runtime_call.h"
+#include "compiler/host/tier.h"
+#include "runtime/classes/method.h"
+
+namespace fathom::vm {
+
+class CompiledMethod;
+
+struct MethodHistory {
+  struct LostBet {
+    int32_t bci;
+    host::Failure failure;
+    uint16_t count;
+  };
+
+  // Makes it if need be.
+  static MethodHistory& Of(Method* method);
+  static MethodHistory* Find(const Method* method) {
+    return method->tiering.history.load(std::memory_order_acquire);
+  }
+  // In the Java state. `visit` must not stop for the collector, nor make a history.
+  static void ForEach(absl::FunctionRef<void(MethodHistory&)> visit);
+  // With the world stopped: drops the histories of dying methods, and dying classes from profiles.
+  static void ForgetDying();
+
+  explicit MethodHistory(Method* of) : method(of) {}
+
+  // Adds what the countdowns have counted to the totals, and starts them from these values.
+  void RestartCountdowns(int32_t new_invocation_period, int32_t new_back_edge_period);
+
+  const host::Profile& MakeProfile();
+  void ForEachTypeRow(absl::FunctionRef<void(host::TypeRow&)> visit) const;
+
+  // Returns how often it has now failed there.
+  uint32_t RecordFailure(int32_t bci, host::Failure failure);
+  bool HasFailed(int32_t bci, host::Failure failure) const;
+  std::vector<LostBet> LostBets() const;
+
+  Method* const method;
+  std::atomic<const host::Profile*> profile = nullptr;
+
+  // The code cache's mutex guards these.
+  CompiledMethod* code = nullptr;
+  std::vector<CompiledMethod*> osr_code;
+  // Of `code`, for readers without that mutex.
+  std::atomic<host::Tier> tier = host::Tier::kInterpreter;
+  std::atomic<uint32_t> code_size = 0;
+
+  // The policy's. Threads race on the counts, and may lose some.
+  int64_t invocations = 0;
+  int64_t back_edges = 0;
+  // What the countdowns last started from.
+  int32_t invocation_period = method_defaults.invocation_countdown;
+  int32_t back_edge_period = method_defaults.back_edge_countdown;
+  // How often its code was thrown away after a trap.
+  std::atomic<uint32_t> recompilations = 0;
+  std::atomic<bool> is_queued[2] = {};
+  // A bit for each way in which it cannot be compiled. See the policy.
+  std::atomic<uint8_t> refusals = 0;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<LostBet> lost_bets_;
+};
+
+// The TypeRows among the cells of the instruction at `bci`.
+std::span<host::TypeRow> TypeRowsAt(const Method& method, const host::Profile& profile, int32_t bci);
+// All its cells. Empty if it has none.
+std::span<uint32_t> CellsAt(const host::Profile& profile, int32_t bci);
+
+}  // namespace fathom::vm
