@@ -26,7 +26,7 @@ const Type* Ordered(Types& types, bool is_less, bool is_strict, const Type* othe
                  : types.Range(kind, other->min + is_strict, MaxOf(kind));
 }
 
-// What the condition proves of a value, beyond its type.
+// What the condition proves of a value that is no cast.
 const Type* ProvedType(Types& types, Condition condition, Node* value) {
   const Node* test = condition.test;
   const Type* type = value->type();
@@ -35,8 +35,8 @@ const Type* ProvedType(Types& types, Condition condition, Node* value) {
     // The other operand's type may hold only below its own pins, unless it is a constant.
     if (!test->input(1 - slot)->is_constant()) continue;
     Node* operand = test->input(slot);
-    if (operand->Uncast() == value->Uncast()) return NarrowOperand(types, condition, slot, type);
-    if (operand->Is(Op::kLoadKlass) && operand->value()->Uncast() == value->Uncast()) {
+    if (operand->Uncast() == value) return NarrowOperand(types, condition, slot, type);
+    if (operand->Is(Op::kLoadKlass) && operand->value()->Uncast() == value) {
       const Type* klass = NarrowOperand(types, condition, slot, types.All(Kind::kMeta));
       return types.Join(type, types.Instance(klass->klass, Nullness::kNotNull, klass->is_exact));
     }
@@ -83,7 +83,7 @@ const Type* NarrowOperand(Types& types, Condition condition, uint32_t operand, c
 bool IsJustifiedBy(Graph& graph, const Node* dependant, Condition condition) {
   Types& types = graph.types();
   if (dependant->Is(Op::kCast)) {
-    const Type* proved = ProvedType(types, condition, dependant->input(slot::kCastValue));
+    const Type* proved = ProvedType(types, condition, dependant->input(slot::kCastValue)->Uncast());
     return !proved->is_empty && Types::IsSubtype(proved, dependant->attribute().As<const Type*>());
   }
   if (IsDivision(dependant->op())) {

@@ -45,8 +45,9 @@ class CheckElimination {
 
  private:
   void Visit(Node* node) {
+    RaiseCasts(node);
     switch (node->op()) {
-      case Op::kIf: return VisitIf(node);
+      case Op::kIf: VisitIf(node); break;
       case Op::kGuard:
       case Op::kCheck: VisitCheck(node); break;
       case Op::kSafePoint:
@@ -64,6 +65,14 @@ class CheckElimination {
       default: break;
     }
     if (!node->is_dead()) facts_.Learn(node);
+    if (graph_.has_queued()) canonicalizer_.Drain();
+  }
+
+  void RaiseCasts(const Node* point) {
+    for (const Edge& edge : point->anchored()) {
+      if (Node* pin = edge.user->Is(Op::kCast) ? facts_.HigherPinFor(edge.user) : nullptr)
+        graph_.SetInput(edge.user, slot::kPin, pin);
+    }
   }
 
   // Yields the value of the node's condition, if it is decided. `passed` gives the point for each value.
@@ -85,7 +94,6 @@ class CheckElimination {
     if (!value.has_value()) return;
     Note(graph_, branch, Applied(Topic::kCheck), "an earlier test decides this branch");
     graph_.SetInput(branch, slot::kIfCondition, Builder(graph_).Int(*value));
-    canonicalizer_.Drain();
   }
 
   void VisitCheck(Node* check) {
@@ -105,7 +113,6 @@ class CheckElimination {
     }
     Note(graph_, check, Applied(Topic::kCheck), host::NameOf(check->check().failure), " ", how);
     graph_.Unlink(check);
-    canonicalizer_.Drain();
   }
 
   // A guard may fail sooner than it must, since the interpreter then goes on from before it.

@@ -17,6 +17,8 @@ uint8_t Mirrored(uint8_t orders) {
   return (orders & kEqual) | (orders & kLess) << 2 | (orders & kGreater) >> 2;
 }
 
+const Type* BoundOf(const Node* cast) { return cast->attribute().As<const Type*>(); }
+
 bool IsComparison(const Node* test) { return test->Is(Op::kCmp) || test->Is(Op::kSubTypeCheck); }
 bool Compares(const Node* test, Relation relation) {
   return test->Is(Op::kCmp) && test->relation() == relation;
@@ -81,32 +83,37 @@ void Facts::Learn(Node* point) {
     if (thrower->Is(Op::kInitCheck) && thrower->input(slot::kClass)->is_constant())
       Add(thrower->input(slot::kClass), thrower);
   }
-  for (const Edge& edge : point->anchored()) {
+  // A cast's own bound holds at its pin. Its type may owe more to other casts, further down.
+  for (const Edge& edge : point->Is(Op::kStart) ? ir::EdgeList(nullptr) : point->anchored()) {
     if (edge.user->Is(Op::kCast) && !edge.user->Uncast()->is_constant()) Add(edge.user, edge.user);
   }
 }
 
 template <typename Visitor>
-void Facts::ForEachComparison(Node* value, Visitor visit) {
+void Facts::ForEachSource(Node* value, Visitor visit) {
   const Fact* fact = Recent(KeyOf(value));
-  for (int seen = 0; fact != nullptr && seen < kRecentFacts; ++seen, fact = fact->next) {
-    const std::optional<Condition> condition = ConditionOf(fact->source);
-    if (condition.has_value() && IsComparison(condition->test)) visit(fact->source, *condition);
-  }
+  for (int seen = 0; fact != nullptr && seen < kRecentFacts; ++seen, fact = fact->next) visit(fact->source);
+}
+
+template <typename Visitor>
+void Facts::ForEachComparison(Node* value, Visitor visit) {
+  ForEachSource(value, [&](Node* source) {
+    const std::optional<Condition> condition = ConditionOf(source);
+    if (condition.has_value() && IsComparison(condition->test)) visit(source, *condition);
+  });
 }
 
 const Type* Facts::NarrowByOwnFacts(Node* value, const Type* type) {
   const Key key = KeyOf(value);
-  const Fact* fact = Recent(key);
-  for (int seen = 0; fact != nullptr && seen < kRecentFacts && !type->is_empty; ++seen, fact = fact->next) {
-    if (fact->source->Is(Op::kCast)) type = graph_.types().Join(type, fact->source->type());
-    const std::optional<Condition> condition = ConditionOf(fact->source);
-    if (!condition.has_value() || !IsComparison(condition->test)) continue;
-    for (uint32_t operand = 0; operand < 2; ++operand) {
+  ForEachSource(value, [&](const Node* source) {
+    if (source->Is(Op::kCast)) type = graph_.types().Join(type, BoundOf(source));
+    const std::optional<Condition> condition = ConditionOf(source);
+    if (!condition.has_value() || !IsComparison(condition->test)) return;
+    for (uint32_t operand = 0; operand < 2 && !type->is_empty; ++operand) {
       if (KeyOf(condition->test->input(operand)) == key)
         type = NarrowOperand(graph_.types(), *condition, operand, type);
     }
-  }
+  });
   return type;
 }
 
@@ -129,12 +136,12 @@ const Type* Facts::TypeOf(Node* value) {
 
 std::optional<Facts::Verdict> Facts::Decide(Node* test) {
   if (!IsComparison(test)) {
-    const Fact* fact = Recent(KeyOf(test));
-    for (int seen = 0; fact != nullptr && seen < kRecentFacts; ++seen, fact = fact->next) {
-      const std::optional<Condition> known = ConditionOf(fact->source);
-      if (known.has_value() && known->test == test) return Verdict{!known->is_negated, fact->source};
-    }
-    return std::nullopt;
+    std::optional<Verdict> verdict;
+    ForEachSource(test, [&](Node* source) {
+      const std::optional<Condition> known = ConditionOf(source);
+      if (known.has_value() && known->test == test) verdict = Verdict{!known->is_negated, source};
+    });
+    return verdict;
   }
 
   const Type* lhs = TypeOf(test->lhs());
@@ -174,6 +181,15 @@ std::optional<Facts::Verdict> Facts::DecideByOrder(const Node* test, const Type*
   const uint8_t wanted = test->relation() == Relation::kEqual ? kEqual : kLess;
   if (orders != wanted && (orders & wanted) != 0) return std::nullopt;
   return Verdict{orders == wanted};
+}
+
+Node* Facts::HigherPinFor(Node* cast) {
+  Node* pin = nullptr;
+  ForEachSource(cast, [&](const Node* source) {
+    if (source->Is(Op::kCast) && !source->is_dead() && Types::IsSubtype(BoundOf(source), BoundOf(cast)))
+      pin = source->pin();
+  });
+  return pin;
 }
 
 Facts::Bracket Facts::BracketOf(const Node* check) {

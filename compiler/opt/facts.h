@@ -33,6 +33,8 @@ class Facts {
   void Learn(Node* point);
 
   std::optional<Verdict> Decide(Node* test);
+  // The highest pin at which another cast says as much as this one. Null if there is none.
+  Node* HigherPinFor(Node* cast);
   // `check` is a CmpU.
   Bracket BracketOf(const Node* check);
   bool IsInitialized(Node* klass) { return Recent(KeyOf(klass)) != nullptr; }
@@ -53,7 +55,10 @@ class Facts {
   static Key KeyOf(Node* value);
   void Add(Node* subject, Node* source);
   const Fact* Recent(Key key);
-  // Visits the source and the condition of the newest few facts of a value that come from comparisons.
+  // Visits the sources of the newest few facts of a value.
+  template <typename Visitor>
+  void ForEachSource(Node* value, Visitor visit);
+  // Those that are comparisons, each with its condition.
   template <typename Visitor>
   void ForEachComparison(Node* value, Visitor visit);
 

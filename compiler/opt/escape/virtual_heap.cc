@@ -12,9 +12,7 @@ uint32_t Object::field_count() const {
 }
 
 JavaKind Object::KindOfField(uint32_t field) const {
-  if (!klass().is_array()) return klass().instance_fields[field]->kind;
-  // Boolean arrays are accessed as bytes.
-  return klass().element_kind == JavaKind::kBoolean ? JavaKind::kByte : klass().element_kind;
+  return klass().is_array() ? klass().element_kind : klass().instance_fields[field]->kind;
 }
 
 bool Object::IsLike(const Object& other) const {
@@ -40,7 +38,7 @@ std::optional<uint32_t> FieldIndexOf(const Graph& graph, const Object& object, c
   }
   if (klass.is_array()) {
     const int64_t element = address.offset / address.size;
-    const bool is_exact = address.access.type == object.KindOfField(0) &&
+    const bool is_exact = ir::ArraySlice(address.access.type) == ir::ArraySlice(klass.element_kind) &&
                           address.offset % address.size == 0 && element >= 0 &&
                           element < object.field_count();
     return is_exact ? std::optional(static_cast<uint32_t>(element)) : std::nullopt;
