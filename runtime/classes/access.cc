@@ -95,6 +95,17 @@ bool AreNestmates(Thread* thread, Class* first, Class* second) {
   return host != nullptr && host == NestHostOf(thread, second);
 }
 
+std::string DescribeNestFailure(Class* klass) {
+  if (klass->nest_host != klass || klass->is_hidden || klass->file == nullptr) return "";
+  const int index = klass->file->nest_host_index;
+  if (index == 0) return "";
+  const Class* claimed = ResolveClassAt(nullptr, klass, index);
+  if (claimed == nullptr) {
+    return absl::StrFormat(", (Nest host resolution of %s with host %s failed)", klass->ExternalName(), bytecode::ExternalName(klass->file->pool.ClassNameAt(index)));
+  }
+  return absl::StrFormat(", (Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s)", klass->ExternalName(), klass->loader->Describe(), claimed->ExternalName(), claimed->loader->Describe(), claimed->package != klass->package ? "types are in different packages" : "current type is not listed as a nest member");
+}
+
 std::string DescribeOrigin(Class* klass, bool with_parent_loader) {
   std::string origin = absl::StrCat(klass->ExternalName(), " is in ", DescribePlace(klass));
   if (with_parent_loader && !klass->loader->is_built_in()) {

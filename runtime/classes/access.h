@@ -19,6 +19,8 @@ bool CanAccessMember(Thread* thread, Class* accessor, Class* named, Class* holde
 // null and the host is not loaded yet.
 Class* NestHostOf(Thread* thread, Class* klass);
 bool AreNestmates(Thread* thread, Class* first, Class* second);
+// Why the class is not in the nest that it claims, as the end of a message. Empty if it is.
+std::string DescribeNestFailure(Class* klass);
 
 // "A is in module m of loader 'app'", and the same for two classes, as many messages end.
 std::string DescribeOrigin(Class* klass, bool with_parent_loader = false);

@@ -32,7 +32,7 @@ Ref ResolveMethodHandle(Thread* thread, Class* context, int pool_index) {
   const bool is_interface_reference = pool.tag(member_index) == Tag::kInterfaceMethodref;
   if (!is_field && query.klass->is_interface != is_interface_reference) {
     // The JDK is not told which kind of reference it was.
-    ResolveMethod(thread, query, is_interface_reference);
+    ResolveMethod(thread, query, bytecode::Bytecode::kInvokestatic, is_interface_reference);
     return nullptr;
   }
   const HandleScope scope(thread);

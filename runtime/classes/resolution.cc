@@ -59,8 +59,11 @@ bool CheckAccess(Thread* thread, const MemberQuery& query, Class* holder, uint16
   if (CanAccessMember(thread, query.accessor, query.klass, holder, access_flags)) return true;
   if (thread != nullptr && thread->has_exception()) return false;
   return Refuse(thread, kIllegalAccessError, [&] {
-    return absl::StrFormat("class %s tried to access %s (%s)", query.accessor->ExternalName(), describe(),
-                           DescribeOrigins(query.accessor, holder));
+    std::string message = absl::StrFormat("class %s tried to access %s (%s)", query.accessor->ExternalName(), describe(), DescribeOrigins(query.accessor, holder));
+    if ((access_flags & bytecode::kAccPrivate) != 0) {
+      absl::StrAppend(&message, DescribeNestFailure(query.accessor), DescribeNestFailure(holder));
+    }
+    return message;
   });
 }
 
@@ -152,9 +155,12 @@ Field* ResolveField(Thread* thread, const MemberQuery& query) {
              : nullptr;
 }
 
-Method* ResolveMethod(Thread* thread, const MemberQuery& query, bool is_interface_reference) {
+Method* ResolveMethod(Thread* thread, const MemberQuery& query, Bytecode op, bool is_interface_reference) {
   if (query.klass->is_interface != is_interface_reference) {
     return Refuse(thread, kIncompatibleClassChangeError, [&] {
+      if (op == Bytecode::kInvokestatic || op == Bytecode::kInvokespecial) {
+        return absl::StrCat("Method ", Quoted(query), " must be ", is_interface_reference ? "" : "Interface", "Methodref constant");
+      }
       return is_interface_reference
                  ? absl::StrCat("Found class ", query.klass->ExternalName(), ", but interface was expected")
                  : absl::StrCat("Found interface ", query.klass->ExternalName(), ", but class was expected");

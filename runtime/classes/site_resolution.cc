@@ -100,9 +100,8 @@ std::optional<CallSiteLink> ResolveCallSite(Thread* thread, Method* method, int 
   }
   const MemberQuery query = QueryAt(thread, context, index);
   if (query.klass == nullptr) return std::nullopt;
-  const auto resolve = [&] {
-    return ResolveMethod(thread, query, context->file->pool.tag(index) == bytecode::Tag::kInterfaceMethodref);
-  };
+  const bool is_interface_reference = context->file->pool.tag(index) == bytecode::Tag::kInterfaceMethodref;
+  const auto resolve = [&] { return ResolveMethod(thread, query, instruction.op(), is_interface_reference); };
 
   // The entry of a signature-polymorphic method holds not the method but what stands for it.
   const bool is_polymorphic = LookUpPolymorphicMethod(query.klass, query.name) != nullptr;

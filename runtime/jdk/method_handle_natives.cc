@@ -108,7 +108,7 @@ void ResolveMethodMember(Thread* thread, Handle member, const MemberQuery& query
   const Bytecode op = InstructionFor(kind);
   const bool is_interface_reference =
       op == Bytecode::kInvokeinterface || (op != Bytecode::kInvokevirtual && query.klass->is_interface);
-  Method* method = ResolveMethod(thread, query, is_interface_reference);
+  Method* method = ResolveMethod(thread, query, op, is_interface_reference);
   if (method != nullptr) method = LinkInvocation(thread, op, query, method);
   if (method == nullptr || !LinkClass(thread, method->owner())) return;
   const bool is_invoker = IsSignaturePolymorphic(method) && LinkerNamed(method->name) == host::Linker::kNone;
