@@ -210,7 +210,7 @@ Class* Publish(Thread* thread, ClassLoader* loader, Class* klass, bool is_defini
           absl::StrFormat("loader constraint violation: loader %s wants to load %s %s. A different %s with "
                           "the same name was previously loaded by %s. (%s)",
                           loader->Describe(), klass->KindName(), klass->ExternalName(), demanded->KindName(),
-                          demanded->loader->Describe(), DescribeOrigin(demanded)));
+                          demanded->loader->Describe(), DescribeOrigin(demanded, /*with_parent_loader=*/true)));
     }
     loader->classes.emplace(klass->name, klass);
   }

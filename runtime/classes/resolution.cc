@@ -196,11 +196,9 @@ Method* LinkInvocation(Thread* thread, Bytecode op, const MemberQuery& query, Me
 }
 
 Method* LookUpPolymorphicMethod(Class* klass, absl::string_view name) {
-  for (Class* holder : {known_classes.method_handle, known_classes.var_handle}) {
-    Method* method = klass->IsSubtypeOf(holder) ? holder->DeclaredMethod(name) : nullptr;
-    if (method != nullptr && IsSignaturePolymorphic(method)) return method;
-  }
-  return nullptr;
+  if (klass != known_classes.method_handle && klass != known_classes.var_handle) return nullptr;
+  Method* method = klass->DeclaredMethod(name);
+  return method != nullptr && IsSignaturePolymorphic(method) ? method : nullptr;
 }
 
 bool IsSignaturePolymorphic(const Method* method) {
