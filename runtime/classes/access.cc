@@ -101,9 +101,14 @@ std::string DescribeNestFailure(Class* klass) {
   if (index == 0) return "";
   const Class* claimed = ResolveClassAt(nullptr, klass, index);
   if (claimed == nullptr) {
-    return absl::StrFormat(", (Nest host resolution of %s with host %s failed)", klass->ExternalName(), bytecode::ExternalName(klass->file->pool.ClassNameAt(index)));
+    return absl::StrFormat(", (Nest host resolution of %s with host %s failed)", klass->ExternalName(),
+                           bytecode::ExternalName(klass->file->pool.ClassNameAt(index)));
   }
-  return absl::StrFormat(", (Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s)", klass->ExternalName(), klass->loader->Describe(), claimed->ExternalName(), claimed->loader->Describe(), claimed->package != klass->package ? "types are in different packages" : "current type is not listed as a nest member");
+  return absl::StrFormat(", (Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s)",
+                         klass->ExternalName(), klass->loader->Describe(), claimed->ExternalName(),
+                         claimed->loader->Describe(),
+                         claimed->package != klass->package ? "types are in different packages"
+                                                            : "current type is not listed as a nest member");
 }
 
 std::string DescribeOrigin(Class* klass, bool with_parent_loader) {

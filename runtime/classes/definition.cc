@@ -205,12 +205,12 @@ Class* Publish(Thread* thread, ClassLoader* loader, Class* klass, bool is_defini
       return found->second;
     if (Class* demanded = SatisfyConstraints(loader, klass)) {
       lock.unlock();
-      return Throw(
-          thread, kLinkageError,
-          absl::StrFormat("loader constraint violation: loader %s wants to load %s %s. A different %s with "
-                          "the same name was previously loaded by %s. (%s)",
-                          loader->Describe(), klass->KindName(), klass->ExternalName(), demanded->KindName(),
-                          demanded->loader->Describe(), DescribeOrigin(demanded, /*with_parent_loader=*/true)));
+      return Throw(thread, kLinkageError,
+                   absl::StrFormat(
+                       "loader constraint violation: loader %s wants to load %s %s. A different %s with "
+                       "the same name was previously loaded by %s. (%s)",
+                       loader->Describe(), klass->KindName(), klass->ExternalName(), demanded->KindName(),
+                       demanded->loader->Describe(), DescribeOrigin(demanded, /*with_parent_loader=*/true)));
     }
     loader->classes.emplace(klass->name, klass);
   }

@@ -59,7 +59,8 @@ bool CheckAccess(Thread* thread, const MemberQuery& query, Class* holder, uint16
   if (CanAccessMember(thread, query.accessor, query.klass, holder, access_flags)) return true;
   if (thread != nullptr && thread->has_exception()) return false;
   return Refuse(thread, kIllegalAccessError, [&] {
-    std::string message = absl::StrFormat("class %s tried to access %s (%s)", query.accessor->ExternalName(), describe(), DescribeOrigins(query.accessor, holder));
+    std::string message = absl::StrFormat("class %s tried to access %s (%s)", query.accessor->ExternalName(),
+                                          describe(), DescribeOrigins(query.accessor, holder));
     if ((access_flags & bytecode::kAccPrivate) != 0) {
       absl::StrAppend(&message, DescribeNestFailure(query.accessor), DescribeNestFailure(holder));
     }
@@ -159,7 +160,8 @@ Method* ResolveMethod(Thread* thread, const MemberQuery& query, Bytecode op, boo
   if (query.klass->is_interface != is_interface_reference) {
     return Refuse(thread, kIncompatibleClassChangeError, [&] {
       if (op == Bytecode::kInvokestatic || op == Bytecode::kInvokespecial) {
-        return absl::StrCat("Method ", Quoted(query), " must be ", is_interface_reference ? "" : "Interface", "Methodref constant");
+        return absl::StrCat("Method ", Quoted(query), " must be ", is_interface_reference ? "" : "Interface",
+                            "Methodref constant");
       }
       return is_interface_reference
                  ? absl::StrCat("Found class ", query.klass->ExternalName(), ", but interface was expected")

@@ -27,7 +27,8 @@ struct MemberQuery {
 
 Field* ResolveField(Thread* thread, const MemberQuery& query);
 // As a Methodref, or as an InterfaceMethodref. A signature-polymorphic method is returned as it is declared.
-Method* ResolveMethod(Thread* thread, const MemberQuery& query, bytecode::Bytecode op, bool is_interface_reference);
+Method* ResolveMethod(Thread* thread, const MemberQuery& query, bytecode::Bytecode op,
+                      bool is_interface_reference);
 
 // Checks that the instruction `op` may call `resolved`. Returns it, or for invokespecial the selected method.
 Method* LinkInvocation(Thread* thread, bytecode::Bytecode op, const MemberQuery& query, Method* resolved);
