@@ -115,6 +115,9 @@ class VectorBuilder {
   Node* Shuffle(Inputs sources, std::span<const int> indices);
   // By a vector of indices as wide as the lanes, which have 32 or 64 bits, modulo the number of lanes.
   Node* Rearrange(Node* value, Node* indices);
+  // Likewise from a table of whole vectors, which the indices stay within. It needs AVX-512, and for bytes
+  // VBMI.
+  Node* LookUp(Inputs table, Node* indices);
   // The lanes of `low` from `first` on, then those of `high`.
   Node* Window(Node* low, Node* high, int first);
 

@@ -133,6 +133,23 @@ Node* VectorBuilder::Rearrange(Node* value, Node* indices) {
   return Reinterpret(Rearrange(Recut(value, JavaKind::kInt), pairs), shape);
 }
 
+// A permute reaches two vectors. The indices' higher bits choose between the results.
+Node* VectorBuilder::LookUp(Inputs table, Node* indices) {
+  const Shape whole = Shape::Of(table[0]);
+  if (table.size() <= 2) {
+    Node* found =
+        Make(Op::kVectorRearrange, whole,
+             {Reinterpret(indices, whole.AsInteger()), table[0], table.size() == 2 ? table[1] : nullptr});
+    return Reinterpret(found, Shape::Of(indices).With(whole.lane));
+  }
+  const size_t half = std::bit_ceil(table.size()) / 2;
+  const Shape shape = Shape::Of(indices);
+  Node* bit = And(indices, Splat(shape, static_cast<int64_t>(half) * whole.lanes));
+  Node* lower = LookUp(Inputs(table.data(), half), indices);
+  return Blend(Compare(Relation::kEqual, bit, Zero(shape)), lower,
+               LookUp(Inputs(table.data() + half, table.size() - half), indices));
+}
+
 Node* VectorBuilder::Window(Node* low, Node* high, int first) {
   if (first == 0) return low;
   const int bytes = first * Shape::Of(low).lane_bytes();

@@ -166,7 +166,7 @@ void EmitMaskOfFirst(Emitter& e, const Instruction& i) {
   const Xbyak::Reg32e bits = Gpr(i[2], width);
   e.mov(bits, width == 8 ? ~uint64_t{0} : UINT32_MAX);
   e.bzhi(bits, bits, Gpr(i[1], width));
-  FATHOM_BY_WORD(width, kmovd, kmovq, Mask(i[0]), bits);
+  width == 8 ? e.kmovq(Mask(i[0]), Gpr64(i[2])) : e.kmovd(Mask(i[0]), Gpr32(i[2]));
 }
 
 void EmitMaskFromBits(Emitter& e, const Instruction& i) { e.kmovq(Mask(i[0]), Gpr64(i[1])); }

@@ -20,6 +20,7 @@
 #include "compiler/ir/text/module.h"
 #include "compiler/ir/text/printer.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/opt/loops/loops.h"
 #include "compiler/opt/passes.h"
 #include "tests/support/graph_interpreter.h"
 
@@ -161,6 +162,7 @@ TEST_P(FileTest, MeetsItsDirectives) {
     ExpectRoundTrip(graph);
     for (absl::string_view name : absl::StrSplit(passes, ", ")) {
       const opt::Pass* pass = FindPass(opt::ScalarPasses(), name);
+      if (pass == nullptr) pass = FindPass(opt::LoopPasses(), name);
       ASSERT_NE(pass, nullptr) << name;
       RunPass(*pass, graph);
       ASSERT_EQ(Verify(graph), absl::OkStatus()) << "after " << name << "\n" << PrintGraph(graph);

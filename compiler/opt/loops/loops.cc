@@ -20,6 +20,13 @@ bool HasLoops(const ir::Graph& graph) {
                              [](const Node* node) { return node->is_loop() && !node->is_dead(); });
 }
 
+void UnlinkUnused(ir::Graph& graph, Op op) {
+  for (Node* node : graph.nodes()) {
+    if (node->Is(op) && !node->is_dead() && !node->has_uses()) graph.Unlink(node);
+  }
+  Canonicalize(graph);
+}
+
 // Leaves room for the passes that follow.
 bool MayGrow(const ir::Graph& graph) {
   return graph.id_limit() < static_cast<uint32_t>(graph.options().max_node_limit) / 2;
@@ -86,13 +93,10 @@ void Shape(LoopBody& body) {
 }  // namespace loops
 
 bool SimplifyLoops(ir::Graph& graph) {
-  if (!loops::HasLoops(graph)) return false;
-  for (int round = 0; loops::SimplifyOnce(graph, round); ++round) Canonicalize(graph);
-  for (ir::Node* node : graph.nodes()) {
-    if (node->Is(ir::Op::kAnchor) && !node->is_dead()) graph.Unlink(node);
-  }
-  Canonicalize(graph);
-  return true;
+  const bool has_loops = loops::HasLoops(graph);
+  for (int round = 0; has_loops && loops::SimplifyOnce(graph, round); ++round) Canonicalize(graph);
+  loops::UnlinkUnused(graph, ir::Op::kAnchor);
+  return has_loops;
 }
 
 void ShapeLoops(ir::Graph& graph) {
@@ -103,6 +107,16 @@ void ShapeLoops(ir::Graph& graph) {
     if (!body.IsCold()) loops::Shape(body);
   }
   Canonicalize(graph);
+  loops::UnlinkUnused(graph, ir::Op::kExtract);
+}
+
+std::span<const Pass> LoopPasses() {
+  static constexpr Pass kPasses[] = {
+      {"loops", [](ir::Graph& graph) { SimplifyLoops(graph); },
+       "Take checks and invariant tests out of loops."},
+      {"shape-loops", ShapeLoops, "Vectorize, unroll, strip-mine and rotate innermost loops."},
+  };
+  return kPasses;
 }
 
 }  // namespace fathom::opt

@@ -2,7 +2,10 @@
 // leaves one.
 #pragma once
 
+#include <span>
+
 #include "compiler/ir/graph.h"
+#include "compiler/opt/passes.h"
 
 namespace fathom::opt {
 
@@ -13,5 +16,8 @@ bool SimplifyLoops(ir::Graph& graph);
 // Gives innermost loops their final shape: idioms, vectors, unrolling, strips and rotation. No scalar pass
 // that moves loads or stores may follow it.
 void ShapeLoops(ir::Graph& graph);
+
+// The two by name, for `fathom opt` and the file tests.
+std::span<const Pass> LoopPasses();
 
 }  // namespace fathom::opt

@@ -101,17 +101,18 @@ class TestPlanner {
   }
 
   Extent ExtentOf(const MemoryAccess& access) const {
+    if (access.pattern == Pattern::kTable) return {0, access.table_length() * access.size()};
     const Linear first = Start(access);
     const Linear last = first + (trips_ - 1) * (access.stride * access.size());
     return {access.stride < 0 ? last : first, (access.stride < 0 ? first : last) + access.size()};
   }
 
   void RequireBounds(const MemoryAccess& access) {
-    if (access.pattern != Pattern::kStrided && access.pattern != Pattern::kUniform) return;
+    if (access.pattern == Pattern::kIndexed || access.pattern == Pattern::kCompressed) return;
     const auto element = static_cast<JavaKind>(static_cast<int>(access.node->access().slice) -
                                                static_cast<int>(ir::Slice::kFirstArray));
-    const Linear bytes =
-        Linear::Of(plan_.builder.LoadRange(access.node->base())) * (int64_t{1} << PrimitiveSizeLog2(element));
+    const Linear bytes = Linear::Of(plan_.builder.LoadRange(access.node->base())) *
+                         (int64_t{1} << plan_.body.graph().layout().SizeLog2(element));
     const Extent extent = ExtentOf(access);
     const Linear bounds[] = {extent.low.Reduced(), (bytes - extent.high).Reduced()};
     if (!plan_.bounds.Add(bounds))

@@ -67,7 +67,7 @@ class LaneChooser {
       case Form::kLoad:
         recipe.lane = plan_.accesses[recipe.index]->lane();
         if (plan_.accesses[recipe.index]->pattern == MemoryAccess::Pattern::kUniform) return;
-        if (recipe.inputs[0] != nullptr) Use(4);
+        if (plan_.accesses[recipe.index]->pattern == MemoryAccess::Pattern::kIndexed) Use(4);
         break;
       case Form::kResize: return ChooseForResize(recipe);
       case Form::kSelect:
@@ -147,7 +147,7 @@ class LaneChooser {
       recipe.lane = ir::JavaKindOf(kind);
       return Use(BytesOf(kind));
     }
-    const ir::Type* both = plan_.builder.types().Meet(recipe.inputs[0]->type, recipe.inputs[1]->type);
+    const ir::Type* both = plan_.OperandType(recipe);
     const bool compares_load =
         recipe.is_mask() && std::ranges::any_of(recipe.inputs, [&](const Recipe* input) {
           return input != nullptr && (input->form == Form::kLoad || input->form == Form::kResize) &&

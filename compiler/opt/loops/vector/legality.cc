@@ -298,9 +298,8 @@ class Translator {
     const bool is_known_memory = access.is_element
                                      ? ir::IsArraySlice(access.slice)
                                      : node->index() == nullptr && access.slice != ir::Slice::kAny;
-    if (!is_known_memory || !access.is_typed || access.order != ir::MemoryOrder::kPlain ||
-        access.type == JavaKind::kReference) {
-      Refuse("an access is raw, ordered or of references", node);
+    if (!is_known_memory || !access.is_typed || access.order != ir::MemoryOrder::kPlain) {
+      Refuse("an access is raw or ordered", node);
       return nullptr;
     }
     if (body_.IsVariant(node->base())) {
@@ -339,10 +338,11 @@ class Translator {
     if (access->pattern == Pattern::kIndexed && !ir::IsPlainElementLoad(body_.graph(), *node)) {
       return Refuse("a load's addresses do not move in equal steps", node);
     }
+    if (access->pattern == Pattern::kIndexed && FitsRegisters(*access)) access->pattern = Pattern::kTable;
     if (!node->access().is_element && body_.IsVariant(node->pin()))
       return Refuse("a load depends on a test", node);
     access->is_speculated = !body_.IsVariant(node->pin()) || PlaceOf(node->pin()).mask != nullptr ||
-                            HasVariantCast(node->index());
+                            access->pattern == Pattern::kTable || HasVariantCast(node->index());
     access->value = plan_.Add(
         {.form = Form::kLoad,
          .type = node->type(),
@@ -352,14 +352,25 @@ class Translator {
     return access->value;
   }
 
+  bool FitsRegisters(const MemoryAccess& load) const {
+    const host::Target target = body_.graph().target();
+    const ir::Type* index = load.indices->type;
+    return target.Has(load.size() == 1 ? host::CpuFeature::kAvx512Vbmi : host::CpuFeature::kAvx512) &&
+           target.Has(host::CpuFeature::kAvx512) && index->min == 0 && index->max <= UINT8_MAX &&
+           load.table_length() * load.size() <= kMaxTableVectors * target.vector_bytes();
+  }
+
   // Such an index may be in range only on the path to which the cast is pinned.
   bool HasVariantCast(const Node* index) const { return body_.IsVariant(index) && index->Is(Op::kCast); }
 
   void AddStore(Node* node, Place place) {
-    if (!IsNumber(node->stored()->kind())) return void(Refuse("a reference has no vector form", node));
-    Recipe* value = ValueOf(node->stored());
+    // Null is zero, and needs no barrier.
+    const bool clears = node->access().is_element && node->stored()->kind() == Kind::kRef &&
+                        node->stored()->type()->is_null();
+    Recipe* value = ValueOf(clears ? plan_.builder.Long(0) : node->stored());
     MemoryAccess* access = AddAccess(node, 2 * stores_ + 1);
     if (access == nullptr) return;
+    if (clears && access->stride == 0) Refuse("a reference has no vector form", node);
     access->value = value;
     access->mask = place.mask;
     access->outcomes = place.outcomes;

@@ -76,9 +76,20 @@ bool Plan::Refuse(const Obstacle& found) {
 }
 
 bool Plan::OnlySearches() const {
-  return std::ranges::none_of(accesses, &MemoryAccess::is_store) &&
-         std::ranges::all_of(
-             carried, [](const Carried* variable) { return variable->role == Carried::Role::kInduction; });
+  return std::ranges::none_of(accesses, &MemoryAccess::is_store) && HasOnlyInductions();
+}
+
+bool Plan::HasOnlyInductions() const {
+  return std::ranges::all_of(
+      carried, [](const Carried* variable) { return variable->role == Carried::Role::kInduction; });
+}
+
+bool Plan::OnlyFillsOrCopies() const {
+  const auto is_moved = [](const MemoryAccess* access) {
+    return access->stride * access->stride == 1 && access->mask == nullptr &&
+           (access->value->form == Form::kUniform || access->value->form == Form::kLoad);
+  };
+  return leaves == nullptr && HasOnlyInductions() && std::ranges::all_of(accesses, is_moved);
 }
 
 int64_t IdentityOf(Op op, Kind kind) {

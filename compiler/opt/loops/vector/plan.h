@@ -14,6 +14,8 @@ namespace fathom::opt::loops {
 using ir::Shape;
 
 inline constexpr int kLeastLanes = 4;
+// Half of the registers.
+inline constexpr int kMaxTableVectors = 16;
 
 // How to compute one value, or one condition, in every lane. Branches have become masks.
 struct Recipe {
@@ -67,11 +69,17 @@ struct MemoryAccess {
     kUniform,
     kStrided,
     kIndexed,     // A gather.
+    kTable,       // A load from so few elements that registers hold them all.
     kCompressed,  // A store at an index that advances just when it stores.
   };
 
   bool is_store() const { return node->Is(Op::kStore); }
-  JavaKind lane() const { return Shape::LaneOf(node->access().type); }
+  JavaKind lane() const {
+    const ir::Access access = node->access();
+    return access.type == JavaKind::kReference ? Shape::IntegerLane(1 << access.scale)
+                                               : Shape::LaneOf(access.type);
+  }
+  int table_length() const { return static_cast<int>(indices->type->max) + 1; }
   int size() const { return 1 << PrimitiveSizeLog2(lane()); }
 
   Node* node;
@@ -166,8 +174,14 @@ struct Plan {
   // Records the first obstacle, and returns false.
   bool Refuse(const Obstacle& found);
 
+  bool HasOnlyInductions() const;
   // Whether a lane that leaves can be found from the induction variables alone.
   bool OnlySearches() const;
+  bool OnlyFillsOrCopies() const;
+  // The type that holds both of a recipe's operands.
+  const ir::Type* OperandType(const Recipe& recipe) const {
+    return builder.types().Meet(recipe.inputs[0]->type, recipe.inputs[1]->type);
+  }
 
   LoopBody& body;
   const CountedLoop& counted;

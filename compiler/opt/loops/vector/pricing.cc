@@ -96,6 +96,7 @@ class Pricer {
 
   float PriceSetUp() const {
     float price = 8;
+    for (const MemoryAccess* access : plan_.accesses) price += TableVectors(*access) * kCycle;
     for (const Carried* variable : plan_.carried) {
       if (variable->role == Role::kReduction || variable->role == Role::kPolynomial)
         price += ReductionSteps() * (kShuffle + kVectorOperation);
@@ -167,7 +168,11 @@ class Pricer {
       case Op::kPow: return {40 * kCycle, 80 * kCycle};
       case Op::kMin:
       case Op::kMax: return is_floating ? Prices{5, operations(7)} : Prices{2, operations(1)};
-      case Op::kMul: return {2, operations(recipe.lane == JavaKind::kLong && !has_avx512_ ? 7 : 1)};
+      case Op::kMul:
+        return {2, operations(recipe.lane == JavaKind::kLong && !has_avx512_ &&
+                                      FittingBytes(plan_.OperandType(recipe)) > 4
+                                  ? 7
+                                  : 1)};
       case Op::kMulHi:
       case Op::kUMulHi: return {4, operations(recipe.op == Op::kMulHi ? 20 : 14)};
       case Op::kConv: return {3, operations(is_floating ? 1.5F : 5)};
@@ -177,6 +182,12 @@ class Pricer {
       case Op::kReverse: return {14, operations(7)};
       default: return {is_floating ? 2.0F : 1.0F, operations(1)};
     }
+  }
+
+  float TableVectors(const MemoryAccess& access) const {
+    return access.pattern != Pattern::kTable ? 0
+                                             : static_cast<float>(access.table_length() * access.size()) /
+                                                   static_cast<float>(target_.vector_bytes());
   }
 
   // The vectors that a group's elements are spread over.
@@ -199,6 +210,7 @@ class Pricer {
       return (access.leader == &access ? Chunks(access) * kVectorOperation : 0) +
              PriceShuffle(access, Chunks(access));
     }
+    if (access.pattern == Pattern::kTable) return std::ceil(TableVectors(access) / 2) * (kShuffle + 1);
     if (access.size() < 4) plan_.Refuse({"elements of under 32 bits cannot be gathered", access.node});
     return 2 * kCycle + kCycle * static_cast<float>(lanes_);
   }

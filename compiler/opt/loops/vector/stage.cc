@@ -32,11 +32,14 @@ Stage::Stage(const Plan& plan, Point entry)
       builder_(plan.builder),
       vectors_(At(builder_, entry.control)),
       initial_(plan.body.arena().NewArray<Node*>(plan.carried.size())),
-      uniform_values_(plan.body.arena().NewArray<Node*>(plan.accesses.size())) {
+      loaded_(plan.body.arena().NewArray<std::span<Node*>>(plan.accesses.size())) {
   for (const MemoryAccess* load : plan.accesses) {
-    const bool is_uniform = load->pattern == MemoryAccess::Pattern::kUniform && !load->is_store();
-    if (is_uniform && load->value->form == Recipe::Form::kLoad && load->value->is_live()) {
-      uniform_values_[load->value->index] = LoadScalar(*load, load->node->type());
+    if (load->is_store() || load->value->form != Recipe::Form::kLoad || !load->value->is_live()) continue;
+    if (load->pattern == MemoryAccess::Pattern::kUniform) {
+      loaded_[load->value->index] =
+          plan.body.arena().NewArray<Node*>(1, LoadScalar(*load, load->node->type()));
+    } else if (load->pattern == MemoryAccess::Pattern::kTable) {
+      loaded_[load->value->index] = LoadTable(*load);
     }
   }
   const std::span<Node*> values = plan.body.arena().NewArray<Node*>(DoneSlot() + 1, builder_.Int(0));
@@ -54,6 +57,19 @@ Stage::Stage(const Plan& plan, Point entry)
 Node* Stage::LoadScalar(const MemoryAccess& access, const ir::Type* type) {
   return builder_.Load(type, builder_.control(), access.node->base(), access.node->index(),
                        access.node->access());
+}
+
+std::span<Node*> Stage::LoadTable(const MemoryAccess& access) {
+  const Shape shape = {access.lane(), ir::kMaxVectorBytes / access.size()};
+  const std::span<Node*> table =
+      plan_.body.arena().NewArray<Node*>((access.table_length() + shape.lanes - 1) / shape.lanes);
+  for (int i = 0; i < static_cast<int>(table.size()); ++i) {
+    const int rest = access.table_length() - i * shape.lanes;
+    Node* mask = rest < shape.lanes ? vectors_.FirstLanes(shape, builder_.Int(rest)) : nullptr;
+    table[i] =
+        vectors_.Load(shape, access.node->base(), builder_.Int(i * shape.lanes), access.node->access(), mask);
+  }
+  return table;
 }
 
 Node* Stage::Identity(const Carried& variable) {

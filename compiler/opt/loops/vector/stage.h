@@ -25,7 +25,10 @@ class Stage {
   size_t PickedSlot(uint32_t selection) const { return plan_.carried.size() + selection; }
   size_t DoneSlot() const { return plan_.carried.size() + plan_.selections.size(); }
   // The value of a load whose address is invariant.
-  Node* UniformValue(uint32_t access) const { return uniform_values_[access]; }
+  Node* UniformValue(uint32_t access) const { return loaded_[access][0]; }
+
+  // The vectors that hold a table.
+  std::span<Node*> TableOf(uint32_t access) const { return loaded_[access]; }
 
   Point start() const { return start_; }
   // Steps the induction variables and the number of iterations done by `count`, an int.
@@ -44,6 +47,7 @@ class Stage {
 
  private:
   Node* LoadScalar(const MemoryAccess& access, const ir::Type* type);
+  std::span<Node*> LoadTable(const MemoryAccess& access);
   Node* Begin(const Carried& variable, Node* scalar);
   Node* Finish(uint32_t index, Point at);
   void FinishSelection(uint32_t index, Point at, std::span<Node*> results);
@@ -53,7 +57,8 @@ class Stage {
   ir::VectorBuilder vectors_;
   // For each carried variable, its scalar value on entry.
   std::span<Node*> initial_;
-  std::span<Node*> uniform_values_;
+  // By access: what is loaded once, on entry.
+  std::span<std::span<Node*>> loaded_;
   Point start_;
 };
 

@@ -178,7 +178,7 @@ Node* Step::Operation(const Recipe& recipe) {
     return vectors_.Instruction(recipe.op == Op::kMin ? Op::kUMinV : Op::kUMaxV, {lhs, rhs});
   }
   if (recipe.op == Op::kMul && recipe.lane == JavaKind::kLong) {
-    const ir::Type* both = builder_.types().Meet(recipe.inputs[0]->type, recipe.inputs[1]->type);
+    const ir::Type* both = plan_.OperandType(recipe);
     if (FittingBytes(both) <= 4)
       return vectors_.Instruction(both->is_non_negative() ? Op::kUMulWideV : Op::kMulWideV, {lhs, rhs});
   }

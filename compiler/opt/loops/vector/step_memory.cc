@@ -54,6 +54,10 @@ Node* Step::ChunkMask(const MemoryAccess& leader, const Chunks& chunks, int chun
 
 Node* Step::Load(const MemoryAccess& access) {
   if (access.pattern == Pattern::kIndexed) return Gather(access);
+  if (access.pattern == Pattern::kTable) {
+    return vectors_.LookUp(stage_.TableOf(access.value->index),
+                           Value(access.indices, Shape::IntegerLane(access.size())));
+  }
   const MemoryAccess& leader = *access.leader;
   const Chunks chunks = ChunksOf(leader);
   std::array<Node*, kMaxChunks> loaded;

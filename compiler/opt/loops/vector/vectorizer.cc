@@ -183,6 +183,11 @@ bool MakePlan(Plan& plan, const Strips& strips) {
   if (const int size = body.Size(); size > kMaxVectorizedSize)
     return plan.Refuse({"the loop is too large", nullptr, size, kMaxVectorizedSize});
   if (!TranslateBody(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan)) return false;
+  const host::Options& options = body.graph().options();
+  if (plan.OnlyFillsOrCopies() ? !options.loop_idioms : !options.vectorize) {
+    return plan.Refuse({.message = "it is turned off",
+                        .option = plan.OnlyFillsOrCopies() ? "OptimizeFill" : "UseSuperWord"});
+  }
   if (const Node* value = strips.FindObstacle())
     return plan.Refuse({"the safepoint needs a value from within an iteration", value});
   ChooseLanes(plan);
@@ -193,11 +198,8 @@ bool MakePlan(Plan& plan, const Strips& strips) {
 }  // namespace
 
 bool Vectorize(LoopBody& body, const CountedLoop& counted) {
-  if (!body.graph().options().vectorize) {
-    body.ReportDeclined(Topic::kVectorization,
-                        {.message = "the vectorizer is off", .option = "UseSuperWord"});
-    return false;
-  }
+  const host::Options& options = body.graph().options();
+  if (!options.vectorize && !options.loop_idioms) return false;
   Builder builder = body.BuilderAtEntry();
   Plan plan(body, counted, builder);
   Strips strips(body, counted, builder);
