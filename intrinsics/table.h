@@ -5,12 +5,17 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "absl/strings/string_view.h"
 #include "compiler/host/metadata.h"
 #include "compiler/math/math.h"
+#include "intrinsics/intrinsic.h"
 
 namespace fathom::intrinsics {
+
+// The row of an id is at the id minus one.
+std::span<const Intrinsic* const> BuiltInIntrinsics();
 
 // Whether a boot class has any built-in row. One hash lookup; few classes have.
 bool HasIntrinsics(absl::string_view class_name);

@@ -1,6 +1,7 @@
 #include "tests/support/java_runner.h"
 
 #include "compiler/driver/cpu.h"
+#include "intrinsics/registry.h"
 
 namespace fathom::testing {
 
@@ -11,7 +12,8 @@ JavaRunner::JavaRunner(const std::string& jar) {
 
 absl::StatusOr<bare::Function> JavaRunner::TryCompile(absl::string_view method, host::Tier tier,
                                                       ir::Observer* observer) {
-  return bare::BareCompiler(shared_host(), options_, OrDie(DetectTarget(options_)), nullptr)
+  return bare::BareCompiler(shared_host(), options_, OrDie(DetectTarget(options_)),
+                            &intrinsics::Registry::BuiltIn())
       .Compile(Find(method), tier, observer);
 }
 

@@ -1,0 +1,121 @@
+// Copying, filling and comparing bytes.
+#include "intrinsics/bulk/simd.h"
+
+namespace fathom::intrinsics::bulk::FATHOM_LEVEL {
+namespace {
+
+// A few vectors, loaded before any is stored.
+template <size_t kCount>
+class Batch {
+ public:
+  static constexpr size_t kBytes = kCount * kWidth;
+
+  FATHOM_INLINE explicit Batch(const uint8_t* from) {
+    FATHOM_UNROLL
+    for (size_t i = 0; i < kCount; ++i) vectors_[i] = LoadAs<Bytes>(from + i * kWidth);
+  }
+  FATHOM_INLINE void Store(uint8_t* to) const {
+    FATHOM_UNROLL
+    for (size_t i = 0; i < kCount; ++i) StoreAs(to + i * kWidth, vectors_[i]);
+  }
+
+ private:
+  Bytes vectors_[kCount];
+};
+
+// Reads both ends, lets `copy_middle` cover what lies between, and writes the ends last, so that overlap is
+// safe.
+template <size_t kCount>
+FATHOM_INLINE void CopyAround(const uint8_t* from, uint8_t* to, size_t bytes, auto copy_middle) {
+  const size_t last = bytes - Batch<kCount>::kBytes;
+  const Batch<kCount> head(from);
+  const Batch<kCount> tail(from + last);
+  copy_middle();
+  head.Store(to);
+  tail.Store(to + last);
+}
+
+size_t Misalignment(const uint8_t* address) { return reinterpret_cast<uintptr_t>(address) % kWidth; }
+
+FATHOM_INLINE void Copy(const uint8_t* from, uint8_t* to, size_t bytes) {
+  constexpr size_t kStep = Batch<4>::kBytes;
+  if (bytes <= kWidth) return CopyShort(from, to, bytes);
+  if (bytes <= 2 * kWidth) return CopyAround<1>(from, to, bytes, [] {});
+  if (bytes <= 4 * kWidth) return CopyAround<2>(from, to, bytes, [] {});
+  CopyAround<4>(from, to, bytes, [&]() FATHOM_INLINE_LAMBDA {
+    if (reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from) >= bytes) {
+      for (size_t i = kStep - Misalignment(to); i + kStep < bytes; i += kStep)
+        Batch<4>(from + i).Store(to + i);
+    } else {
+      for (size_t end = bytes - Misalignment(to + bytes); end > kStep; end -= kStep) {
+        Batch<4>(from + end - kStep).Store(to + end - kStep);
+      }
+    }
+  });
+}
+
+FATHOM_INLINE void DirtyCards(const void* first, size_t bytes, uint8_t* cards, int card_shift) {
+  if (bytes == 0 || cards == nullptr) return;
+  uint8_t* low = cards + (reinterpret_cast<uintptr_t>(first) >> card_shift);
+  uint8_t* high = cards + ((reinterpret_cast<uintptr_t>(first) + bytes - 1) >> card_shift);
+  *low = 0;
+  *high = 0;
+  if (high - low > 1) Fill(low, high - low, 0);
+}
+
+uint32_t WordAt(uintptr_t address) { return *reinterpret_cast<const uint32_t*>(address); }
+
+}  // namespace
+
+void CopyBytes(const uint8_t* from, uint8_t* to, size_t bytes) { Copy(from, to, bytes); }
+
+void CopyReferences(const uint8_t* from, uint8_t* to, size_t bytes, uint8_t* cards, int card_shift) {
+  Copy(from, to, bytes);
+  DirtyCards(to, bytes, cards, card_shift);
+}
+
+// Each reference is read once, so another thread cannot slip one past the check. An object starts with its
+// class.
+uint32_t CopyInstances(const uint32_t* from, uint32_t* to, uint32_t count, uint32_t klass, uint8_t* cards,
+                       HeapShape shape) {
+  const uint32_t hash = WordAt(uintptr_t{klass} + shape.class_supertype_hash);
+  uint32_t accepted = klass;
+  uint32_t i = 0;
+  for (; i < count; ++i) {
+    const uint32_t reference = __atomic_load_n(from + i, __ATOMIC_RELAXED);
+    const uint32_t actual = reference != 0 ? WordAt(uintptr_t{reference} << shape.reference_shift) : accepted;
+    if (actual != accepted) {
+      const uintptr_t table = WordAt(uintptr_t{actual} + shape.class_supertypes);
+      const uint32_t slot = hash & WordAt(uintptr_t{actual} + shape.class_supertypes_mask);
+      if (WordAt(table + slot * sizeof(uint32_t)) != klass) break;
+      accepted = actual;
+    }
+    to[i] = reference;
+  }
+  DirtyCards(to, i * sizeof(uint32_t), cards, shape.card_shift);
+  return i;
+}
+
+// Elements are aligned, so the pattern fits at every aligned address too.
+void Fill(uint8_t* to, size_t bytes, uint64_t pattern) {
+  const Vector<uint64_t> value = Vector<uint64_t>{} + pattern;
+  if (bytes <= kWidth) return StoreFirst(to, bytes, value);
+  StoreAs(to, value);
+  size_t i = kWidth - Misalignment(to);
+  for (; i + 4 * kWidth < bytes; i += 4 * kWidth) {
+    FATHOM_UNROLL
+    for (size_t j = 0; j < 4; ++j) StoreAs(to + i + j * kWidth, value);
+  }
+  FATHOM_UNROLL
+  for (size_t j = 0; j < 3; ++j, i += kWidth) {
+    if (i + kWidth < bytes) StoreAs(to + i, value);
+  }
+  StoreAs(to + bytes - kWidth, value);
+}
+
+int64_t Mismatch(const uint8_t* first, const uint8_t* second, size_t bytes) {
+  return FindFirst<uint8_t>(
+      first, bytes, [&](auto chunk) FATHOM_INLINE_LAMBDA { return chunk.Load(first) != chunk.Load(second); });
+}
+
+}  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

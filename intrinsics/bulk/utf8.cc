@@ -1,0 +1,150 @@
+// Between UTF-16 and UTF-8. A chunk is coded as if every character took the most room, and then compressed,
+// which AVX2 can do only for ASCII. What is left, such as a chunk with a surrogate pair, goes one character
+// at a time.
+#include "intrinsics/bulk/simd.h"
+
+namespace fathom::intrinsics::bulk::FATHOM_LEVEL {
+namespace {
+
+constexpr uint32_t kHighSurrogate = 0xd800;
+constexpr uint32_t kLowSurrogate = 0xdc00;
+constexpr uint32_t kSupplementary = 0x10000;
+// By the length of a sequence: the marks of its first byte, and the least character that needs it.
+constexpr uint8_t kLeadMarks[] = {0, 0, 0xc0, 0xe0, 0xf0};
+constexpr uint32_t kLeastCharacter[] = {0, 0, 0x80, 0x800, kSupplementary};
+
+FATHOM_INLINE auto IsSurrogate(auto chars) { return (chars >> 11) == (kHighSurrogate >> 11); }
+
+// Each coder advances both pointers.
+void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
+  uint32_t point = *chars++;
+  if (IsSurrogate(point))
+    point = kSupplementary + ((point - kHighSurrogate) << 10) + (*chars++ - kLowSurrogate);
+  const int length =
+      1 + (point >= 0x80 ? 1 : 0) + (point >= 0x800 ? 1 : 0) + (point >= kSupplementary ? 1 : 0);
+  for (int i = length - 1; i > 0; --i, point >>= 6) bytes[i] = 0x80 | (point & 0x3f);
+  bytes[0] = kLeadMarks[length] | point;
+  bytes += length;
+}
+
+bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, uint16_t*& chars) {
+  uint32_t point = *bytes++;
+  if (point >= 0x80) {
+    const int length = __builtin_clz(~(point << 24));
+    if (length < 2 || length > 4 || end - bytes < length - 1) return false;
+    point -= kLeadMarks[length];
+    for (int i = 1; i < length; ++i) {
+      const uint32_t next = *bytes++ ^ 0x80;
+      if (next > 0x3f) return false;
+      point = point << 6 | next;
+    }
+    if (point < kLeastCharacter[length] || point > 0x10ffff || IsSurrogate(point)) return false;
+  }
+  if (point >= kSupplementary) {
+    *chars++ = kHighSurrogate + ((point - kSupplementary) >> 10);
+    point = kLowSurrogate + (point & 0x3ff);
+  }
+  *chars++ = point;
+  return true;
+}
+
+#ifdef __AVX512F__
+
+FATHOM_INLINE bool EncodeMixed(Vector<uint32_t> c, size_t count, uint8_t*& bytes) {
+  if (LaneBits(IsSurrogate(c)) != 0) return false;
+  const auto two = 0x80c0 | c >> 6 | (c & 0x3f) << 8;
+  const auto three = 0x8080e0 | c >> 12 | (c << 2 & 0x3f00) | (c & 0x3f) << 16;
+  const Bytes spread = As<uint8_t>(c < 0x80 ? c : c < 0x800 ? two : three);
+  const uint64_t kept = (LaneBits(spread != 0) | 0x1111111111111111) & LowBits(4 * count);
+  StoreFirst(bytes, CountBits(kept), _mm512_maskz_compress_epi8(kept, Raw(spread)));
+  bytes += CountBits(kept);
+  return true;
+}
+
+// Decodes the sequences that start in the next chunk. The last may reach two bytes beyond it.
+FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, uint16_t*& chars) {
+  const Bytes window = LoadFirst<Bytes>(bytes, Lesser(left, kWidth));
+  const auto at = [&](uint16_t distance) FATHOM_INLINE_LAMBDA {
+    return As<uint16_t>(_mm512_permutexvar_epi8(Raw(Iota<uint16_t>() + distance), Raw(window))) & 0xff;
+  };
+  const auto lead = at(0);
+  const auto two = (lead & 0x1f) << 6 | (at(1) & 0x3f);
+  const auto three = two << 6 | (at(2) & 0x3f);
+  const auto is_overlong_or_reserved =
+      lead >= 0xe0 ? (lead >= 0xf0) | (three < 0x800) | IsSurrogate(three) : (lead >> 1) == (0xc0 >> 1);
+  const uint64_t chunk = LowBits(Lesser(left, kLanes<uint16_t>));
+  const uint64_t continuations = LaneBits((window & 0xc0) == 0x80);
+  const uint64_t expected = LaneBits(lead >= 0xc0) << 1 | LaneBits(lead >= 0xe0) << 2;
+  if (LaneBits(is_overlong_or_reserved) != 0 || (continuations & (chunk | expected)) != expected)
+    return false;
+  const uint64_t starts = chunk & ~continuations;
+  const auto decoded = lead < 0x80 ? lead : lead < 0xe0 ? two : three;
+  StoreFirst(chars, 2 * CountBits(starts), _mm512_maskz_compress_epi16(starts, Raw(decoded)));
+  chars += CountBits(starts);
+  bytes += CountBits(chunk | expected);
+  return true;
+}
+
+#else
+
+bool EncodeMixed(Vector<uint32_t>, size_t, uint8_t*&) { return false; }
+bool DecodeMixed(const uint8_t*&, size_t, uint16_t*&) { return false; }
+
+#endif
+
+// Copies the next chunk if it is all ASCII.
+template <typename From, typename To>
+FATHOM_INLINE bool CopyAscii(const From*& from, size_t left, To*& to) {
+  const auto copy = [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    const Vector<uint16_t> chars = chunk.Load(from);
+    if (LaneBits(chars >= 0x80) != 0) return false;
+    chunk.Store(to, chars);
+    from += chunk.count;
+    to += chunk.count;
+    return true;
+  };
+  return left >= kLanes<uint16_t> ? copy(Whole<uint16_t>{0}) : copy(Partial<uint16_t>{0, left});
+}
+
+}  // namespace
+
+int32_t MeasureUtf8(const uint16_t* chars, uint32_t count) {
+  size_t size = count;
+  uint64_t awaited = 0;
+  uint64_t lone = 0;
+  ForEachChunk<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    const Vector<uint16_t> c = chunk.Load(chars);
+    const uint64_t surrogates = LaneBits(IsSurrogate(c));
+    size += CountBits(LaneBits(c >= 0x80)) + CountBits(LaneBits(c >= 0x800) & ~surrogates);
+    if ((surrogates | awaited) == 0) return;
+    const uint64_t highs = LaneBits((c >> 10) == (kHighSurrogate >> 10));
+    awaited |= highs << 1;
+    lone |= (awaited ^ surrogates ^ highs) & LowBits(kLanes<uint16_t>);
+    awaited >>= kLanes<uint16_t>;
+  });
+  return (lone | awaited) == 0 ? static_cast<int32_t>(size) : -1;
+}
+
+void EncodeUtf8(const uint16_t* chars, uint32_t count, uint8_t* bytes) {
+  for (const uint16_t* end = chars + count; chars < end;) {
+    if (CopyAscii(chars, end - chars, bytes)) continue;
+    const Partial<uint32_t> chunk = {0, Lesser<size_t>(end - chars, kLanes<uint32_t>)};
+    const uint16_t* chunk_end = chars + chunk.count;
+    if (EncodeMixed(chunk.Load(chars), chunk.count, bytes)) chars = chunk_end;
+    while (chars < chunk_end) EncodeOne(chars, bytes);
+  }
+}
+
+int32_t DecodeUtf8(const uint8_t* bytes, uint32_t count, uint16_t* chars) {
+  const uint16_t* first = chars;
+  for (const uint8_t* end = bytes + count; bytes < end;) {
+    if (CopyAscii(bytes, end - bytes, chars) || DecodeMixed(bytes, end - bytes, chars)) continue;
+    for (const uint8_t* chunk_end = bytes + Lesser<size_t>(end - bytes, kLanes<uint16_t>);
+         bytes < chunk_end;) {
+      if (!DecodeOne(bytes, end, chars)) return -1;
+    }
+  }
+  return static_cast<int32_t>(chars - first);
+}
+
+}  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

@@ -1,0 +1,98 @@
+#include "intrinsics/families/elements.h"
+
+#include "intrinsics/short_vector.h"
+
+namespace fathom::intrinsics {
+namespace {
+
+constexpr host::Symbol kPowersSymbol = {"PowersOf31", bulk::kPowersOf31.data()};
+
+Node* LanesThatDiffer(ShortVector& vector, const Place& first, const Place& second) {
+  return vector.LanesThatDiffer(vector.Read(first, second.access.type), vector.Read(second));
+}
+
+// The sum of each element times its power of 31.
+Node* HashShortRun(LibraryCallKit& kit, ShortVector& vector, const Place& place, Node* count, bool is_signed,
+                   int initial) {
+  Node* table = kit.Pure(Op::kSymbol, Kind::kLong, {}, &kPowersSymbol);
+  Place powers = LibraryCallKit::Immutable(table, 0, JavaKind::kInt);
+  powers.index = kit.Sub(kit.Int(bulk::kHighestPowerOf31), count);
+  powers.access.scale = 2;
+  Node* head = initial == 0 ? kit.Int(0) : kit.Mul(kit.Read(powers), kit.Int(initial));
+  powers.access.offset = sizeof(int32_t);
+  Node* weights = vector.Load(vector.ShapeOf(JavaKind::kInt), table, powers.index, powers.access);
+  return kit.Add(head,
+                 vector.Reduce(Op::kAdd, vector.Mul(vector.Read(place, JavaKind::kInt, is_signed), weights)));
+}
+
+}  // namespace
+
+Node* BytesOf(LibraryCallKit& kit, const Place& place, Node* count) {
+  return kit.LShift(kit.Convert(count, Kind::kLong), kit.layout().SizeLog2(place.access.type));
+}
+
+Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind) {
+  if (IsFloating(value->kind()))
+    value = kit.Pure(Op::kMove, kind == JavaKind::kFloat ? Kind::kInt : Kind::kLong, {value});
+  const uint64_t unit = ~uint64_t{0} >> (64 - (8 << PrimitiveSizeLog2(kind)));
+  Node* bits = kit.And(kit.Convert(value, Kind::kLong), kit.Long(static_cast<int64_t>(unit)));
+  return kit.Mul(bits, kit.Long(static_cast<int64_t>(~uint64_t{0} / unit)));
+}
+
+void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count) {
+  const auto copy_vector = [&](ShortVector& vector) -> Node* {
+    vector.Write(to, vector.Read(from));
+    return nullptr;
+  };
+  ShortOrBulk(kit, count, to.access.type, copy_vector,
+              [&] { return kit.Call(kit.bulk().CopyBytes, from, Written{to}, BytesOf(kit, to, count)); });
+}
+
+Node* FindMismatch(LibraryCallKit& kit, const Place& first, const Place& second, Node* count) {
+  const JavaKind unit = second.access.type;
+  const auto call_routine = [&] {
+    if (first.access.type != unit) return kit.Call(kit.bulk().MismatchLatin1Utf16, first, second, count);
+    Node* byte = kit.Call(kit.bulk().Mismatch, first, second, BytesOf(kit, second, count));
+    return kit.Convert(kit.RShift(byte, PrimitiveSizeLog2(unit)), Kind::kInt);
+  };
+  return ShortOrBulk(
+      kit, count, unit,
+      [&](ShortVector& vector) { return vector.FirstOrNone(LanesThatDiffer(vector, first, second)); },
+      call_routine);
+}
+
+Node* HaveEqualElements(LibraryCallKit& kit, Node* first, Node* second, JavaKind element) {
+  Node* count = kit.LoadRange(first);
+  const Place lhs = kit.Elements(first, element);
+  const Place rhs = kit.Elements(second, element);
+  const auto compare_vector = [&](ShortVector& vector) {
+    return kit.ToValue(kit.Equal(LanesThatDiffer(vector, lhs, rhs), kit.Long(0)));
+  };
+  const auto call_routine = [&] {
+    return kit.ToValue(
+        kit.Less(kit.Call(kit.bulk().Mismatch, lhs, rhs, BytesOf(kit, lhs, count)), kit.Long(0)));
+  };
+  return kit.If(
+      kit.Equal(count, kit.LoadRange(second)), kLikely,
+      [&] { return ShortOrBulk(kit, count, element, compare_vector, call_routine); },
+      [&] { return kit.Int(0); });
+}
+
+Node* HashElements(LibraryCallKit& kit, const Place& place, Node* count, bool is_signed, int initial) {
+  const auto call_routine = [&] {
+    const bulk::Routines& bulk = kit.bulk();
+    const auto call = [&](auto routine) { return kit.Call(routine, place, count, kit.Int(initial)); };
+    switch (place.access.type) {
+      case JavaKind::kByte: return is_signed ? call(bulk.HashBytes) : call(bulk.HashLatin1);
+      case JavaKind::kChar: return call(bulk.HashChars);
+      case JavaKind::kShort: return call(bulk.HashShorts);
+      default: return call(bulk.HashInts);
+    }
+  };
+  return ShortOrBulk(
+      kit, count, JavaKind::kInt,
+      [&](ShortVector& vector) { return HashShortRun(kit, vector, place, count, is_signed, initial); },
+      call_routine);
+}
+
+}  // namespace fathom::intrinsics

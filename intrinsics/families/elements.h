@@ -1,0 +1,28 @@
+// Operations on runs of elements, which arrays and strings share. Each is inline for a short run and a
+// routine for a long one. The caller has checked the bounds.
+#pragma once
+
+#include "intrinsics/library_call_kit.h"
+
+namespace fathom::intrinsics {
+
+// The size of `count` units of a place, as a long.
+Node* BytesOf(LibraryCallKit& kit, const Place& place, Node* count);
+
+// A long that is made of copies of a primitive value.
+Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind);
+
+// Of primitives. The runs may overlap.
+void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count);
+
+// The index of the first integers that differ, or -1. The first run may be of Latin-1 bytes where the second
+// is of chars.
+Node* FindMismatch(LibraryCallKit& kit, const Place& first, const Place& second, Node* count);
+
+// Whether two arrays of integers, which are not null, have the same length and elements, as 0 or 1.
+Node* HaveEqualElements(LibraryCallKit& kit, Node* first, Node* second, JavaKind element);
+
+// The hash of String and Arrays: starting from `initial`, multiply by 31 and add an element.
+Node* HashElements(LibraryCallKit& kit, const Place& place, Node* count, bool is_signed, int initial);
+
+}  // namespace fathom::intrinsics
