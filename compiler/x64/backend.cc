@@ -13,22 +13,6 @@
 #include "compiler/x64/matcher.h"
 
 namespace fathom::x64 {
-namespace {
-
-void OfferRegisters(codegen::MachineCode& code) {
-  using codegen::RegisterClass;
-  using codegen::SetOf;
-  const bool has_avx512 = code.graph.target().Has(host::CpuFeature::kAvx512);
-  const auto offer = [&](RegisterClass c, RegisterSet registers) {
-    code.allocatable[static_cast<int>(c)] = registers;
-  };
-  offer(RegisterClass::kGeneral, codegen::kGeneralRegisters & ~(SetOf(kRsp) | SetOf(kThread)));
-  offer(RegisterClass::kVector, has_avx512 ? codegen::kVectorRegisters : codegen::kLowVectorRegisters);
-  // As a mask, k0 means all lanes.
-  offer(RegisterClass::kMask, has_avx512 ? codegen::kMaskRegisters & ~SetOf(kK0) : 0);
-}
-
-}  // namespace
 
 absl::StatusOr<host::CompiledCode> GenerateCode(ir::Graph& graph, ir::Phases& phases) {
   const ir::ControlFlow flow(graph);
@@ -36,7 +20,6 @@ absl::StatusOr<host::CompiledCode> GenerateCode(ir::Graph& graph, ir::Phases& ph
   RETURN_IF_ERROR(phases.End("Global code motion", &schedule));
 
   codegen::MachineCode code(graph, flow);
-  OfferRegisters(code);
   RETURN_IF_ERROR(SelectInstructions(schedule, code));
   phases.EndUnobserved("Matching");
 

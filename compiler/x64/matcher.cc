@@ -53,9 +53,22 @@ Constant ConstantFor(const Node* node) {
   return {.bits = type.kind == Kind::kRef ? 0 : type.bits()};
 }
 
+void OfferRegisters(codegen::MachineCode& code) {
+  using codegen::SetOf;
+  const bool has_avx512 = code.graph.target().Has(host::CpuFeature::kAvx512);
+  const auto offer = [&](RegisterClass c, RegisterSet registers) {
+    code.allocatable[static_cast<int>(c)] = registers;
+  };
+  offer(RegisterClass::kGeneral, codegen::kGeneralRegisters & ~(SetOf(kRsp) | SetOf(kThread)));
+  offer(RegisterClass::kVector, has_avx512 ? codegen::kVectorRegisters : codegen::kLowVectorRegisters);
+  // As a mask, k0 means all lanes.
+  offer(RegisterClass::kMask, has_avx512 ? codegen::kMaskRegisters & ~SetOf(kK0) : 0);
+}
+
 }  // namespace
 
 absl::Status SelectInstructions(const ir::Schedule& schedule, codegen::MachineCode& code) {
+  OfferRegisters(code);
   return Matcher(schedule, code).Run();
 }
 
