@@ -25,7 +25,6 @@ namespace {
 using bytecode::Bytecode;
 using bytecode::ReadS2;
 using bytecode::ReadU2;
-using bytecode::Tag;
 
 [[gnu::noinline]] void ThrowForeignReceiver(Thread* thread, const Class* receiver, const Class* interface) {
   Throw(thread, kIllegalAccessError,
@@ -142,14 +141,13 @@ Value RunFrames(Thread* thread) {
   CONSTANT(Dconst0, 0.0)  CONSTANT(Dconst1, 1.0)
   Bipush: stack.Push(static_cast<int8_t>(pc[1])); NEXT(2)
   Sipush: stack.Push(ReadS2(pc + 1)); NEXT(3)
-  Ldc:
-    if (const auto& constants = *frame->method->code->pool; constants.tag(pc[1]) == Tag::kInteger) {
-      stack.Push(constants.IntAt(pc[1]));
-    } else {
-      OUT_OF_LINE(LoadConstant(thread, frame))
-    }
-    NEXT(2)
+  Ldc:            OUT_OF_LINE(LoadConstant(thread, frame)) NEXT(2)
   LdcW: Ldc2W:    OUT_OF_LINE(LoadConstant(thread, frame)) NEXT(3)
+  Load32:         stack.Push(frame->method->code->pool->IntAt(pc[1])); NEXT(2)
+  Load32Wide:     stack.Push(frame->method->code->pool->IntAt(ReadU2(pc + 1))); NEXT(3)
+  Load64:         stack.Push(frame->method->code->pool->LongAt(ReadU2(pc + 1))); NEXT(3)
+  LoadClass:      stack.Push(pool[pc[1]].klass()->mirror); NEXT(2)
+  LoadClassWide:  stack.Push(pool[ReadU2(pc + 1)].klass()->mirror); NEXT(3)
   LoadObject:     stack.Push(pool[pc[1]].object); NEXT(2)
   LoadObjectWide: stack.Push(pool[ReadU2(pc + 1)].object); NEXT(3)
 

@@ -62,12 +62,12 @@ struct OperandStack {
   }
 
   // Any field of an object, or of an initialized class. False if the object is null.
-  bool ReadField(const Field* field) {
+  [[gnu::always_inline]] bool ReadField(const Field* field) {
     const Ref object = field->is_static ? field->owner()->mirror : Pop<Ref>();
     if (object) PushValue(field->kind, LoadValue(object, field->offset, field->kind));
     return !object.is_null();
   }
-  bool WriteField(const Field* field) {
+  [[gnu::always_inline]] bool WriteField(const Field* field) {
     const Value value = PopValue(field->kind);
     const Ref object = field->is_static ? field->owner()->mirror : Pop<Ref>();
     if (object) StoreValue(object, field->offset, field->kind, value);

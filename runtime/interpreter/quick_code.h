@@ -23,7 +23,8 @@ namespace fathom::vm {
   /* Of any kind, volatile or not. A static field's class is initialized. */                             \
   X(GetAnyField) X(PutAnyField) X(GetAnyStatic) X(PutAnyStatic) X(GetStaticReference)                    \
   /* The operand is as it was. */                                                                        \
-  X(LoadObject) X(LoadObjectWide)                                                                        \
+  X(Load32) X(Load32Wide) X(Load64) X(LoadClass) X(LoadClassWide) X(LoadObject) X(LoadObjectWide)        \
+  /* The class of a new, checkcast or instanceof, and then the calls. */                                 \
   X(Allocate) X(Cast) X(Test)                                                                            \
   X(CallStatic) X(CallBound) X(CallSpecial) X(CallVirtual) X(CallSelected) X(CallInvoker)                \
   /* A second operand is the index of the interface's entry. */                                          \

@@ -83,8 +83,16 @@ void LoadConstant(Thread* thread, InterpreterFrame* frame) {
   if (!value) return;
   const JavaKind kind = KindOfConstant(pool, index);
   Push(frame, kind, *value);
-  if (kind != JavaKind::kReference || pool.tag(index) == bytecode::Tag::kClass) return;
-  Rewrite(frame, instruction.op() == Bytecode::kLdc ? QuickOp::kLoadObject : QuickOp::kLoadObjectWide);
+  const bool is_wide = instruction.op() != Bytecode::kLdc;
+  if (pool.tag(index) == bytecode::Tag::kClass) {
+    Rewrite(frame, is_wide ? QuickOp::kLoadClassWide : QuickOp::kLoadClass);
+  } else if (kind == JavaKind::kReference) {
+    Rewrite(frame, is_wide ? QuickOp::kLoadObjectWide : QuickOp::kLoadObject);
+  } else if (pool.tag(index) != bytecode::Tag::kDynamic) {
+    Rewrite(frame, SlotCount(kind) == 2 ? QuickOp::kLoad64
+                   : is_wide            ? QuickOp::kLoad32Wide
+                                        : QuickOp::kLoad32);
+  }
 }
 
 void AccessField(Thread* thread, InterpreterFrame* frame) {
