@@ -193,6 +193,14 @@ void CollectGarbage(Thread* thread) {
   collector.Collect(Collector::Effort::kFull, 0, "System.gc()");
 }
 
+void ForEachLiveObject(Thread* thread, absl::FunctionRef<void(Ref)> visit) {
+  const StoppedWorld world(thread);
+  collector.Collect(Collector::Effort::kFull, 0, "Heap Inspection");
+  for (char* at = generations.old.start; at < generations.old.top; at += SizeOf(Ref::FromAddress(at))) {
+    visit(Ref::FromAddress(at));
+  }
+}
+
 void EnterCriticalSection(Thread* thread) {
   ++thread->critical_depth;
   thread->away_state = Thread::State::kCritical;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "runtime/heap/handles.h"
 #include "runtime/heap/object.h"
@@ -42,6 +43,8 @@ int32_t IdentityHash(Thread* thread, Ref object);
 
 // System.gc(): a full collection.
 void CollectGarbage(Thread* thread);
+// Collects, and then shows each object that is left. `visit` must not allocate.
+void ForEachLiveObject(Thread* thread, absl::FunctionRef<void(Ref)> visit);
 
 // No object moves between these. They nest, and are called in the Java state.
 void EnterCriticalSection(Thread* thread);

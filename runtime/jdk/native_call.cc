@@ -127,7 +127,9 @@ const Native* BuiltInNative(const Method* method) {
 
 [[gnu::noinline]] bool BindNative(Thread* thread, Method* method) {
   if (const Native* native = BuiltInNative(method)) {
-    RegisterNative(method, *native);
+    FATHOM_CHECK(std::ranges::equal(method->parameters, native->kinds.first(native->kinds.size() - 1)) &&
+                 method->result == native->kinds.back());
+    RegisterDirectNative(method, native->direct);
     return true;
   }
   const Class* holder = method->owner();
@@ -158,11 +160,8 @@ Value InvokeNative(Thread* thread, Method* method, const Value* arguments) {
 
 void RegisterNative(Method* method, const void* function) { method->native_binding = function; }
 
-void RegisterNative(Method* method, const Native& native) {
-  FATHOM_CHECK(std::ranges::equal(method->parameters, native.kinds.first(native.kinds.size() - 1)) &&
-               method->result == native.kinds.back());
-  method->native_binding =
-      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(native.direct) | kDirectBit);
+void RegisterDirectNative(Method* method, DirectNative function) {
+  method->native_binding = reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(function) | kDirectBit);
 }
 
 }  // namespace fathom::vm

@@ -7,7 +7,6 @@ namespace fathom::vm {
 
 class Method;
 class Thread;
-struct Native;
 
 // Binds `method` on its first call. The caller has pushed the method's frame, which keeps `arguments` current
 // across collections, and holds its lock if it is synchronized. A failure leaves an exception pending.
@@ -15,7 +14,7 @@ Value InvokeNative(Thread* thread, Method* method, const Value* arguments);
 
 // Binds a JNI function to a native method. Null unbinds it.
 void RegisterNative(Method* method, const void* function);
-// Binds one of the VM's kind. The row must outlive the method, and its kinds be the method's.
-void RegisterNative(Method* method, const Native& native);
+// Binds a function that runs in the Java state, and is given the arguments as InvokeNative is.
+void RegisterDirectNative(Method* method, Value (*function)(Thread* thread, const Value* arguments));
 
 }  // namespace fathom::vm

@@ -8,12 +8,16 @@
 #include "compiler/bytecode/class_file.h"
 #include "runtime/classes/class_loader.h"
 #include "runtime/classes/java_string.h"
+#include "runtime/heap/heap.h"
+#include "runtime/interpreter/frame.h"
 #include "runtime/jdk/jdk_objects.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/frames.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walk.h"
 #include "runtime/threads/threads.h"
+#include "runtime/tiering/compiled_method.h"
 
 namespace fathom::vm {
 namespace {
@@ -41,7 +45,48 @@ void RecordLock(Thread* thread, const Thread& subject, ThreadSnapshot& snapshot)
   }
 }
 
-ThreadSnapshot TakeSnapshot(Thread* thread, Handle object, size_t max_depth) {
+// Compiled code keeps no list of its locks, but it does keep a reference to each object that it has locked.
+void RecordMonitors(Thread* thread, const Thread& subject, ThreadSnapshot& snapshot) {
+  const auto record = [&](Ref object, int32_t depth) {
+    if (!object || MonitorOwner(object) != &subject ||
+        std::ranges::count(snapshot.monitors, object, &Handle::get) != 0)
+      return;
+    snapshot.monitors.push_back(thread->NewHandle(object));
+    snapshot.monitor_depths.push_back(static_cast<size_t>(depth) < snapshot.frames.size() ? depth : -1);
+  };
+  int32_t depth = 0;
+  std::vector<Ref> in_compiled_frames;
+  WalkFrames(
+      subject,
+      [&](InterpreterFrame& frame) {
+        for (uint32_t i = 0; i < frame.lock_count; ++i) record(frame.lock(i), depth);
+        ++depth;
+        return true;
+      },
+      [&](const CompiledFrame& frame) {
+        const auto& tables = frame.code->tables();
+        for (const host::Location& location : tables.Get(frame.site->references)) {
+          in_compiled_frames.push_back(*static_cast<Ref*>(frame.AddressOf(location)));
+        }
+        for (int32_t i = frame.site->position; i != host::kNoIndex; i = tables.positions[i].caller) ++depth;
+        return true;
+      });
+  for (const Ref object : in_compiled_frames) record(object, -1);
+}
+
+void RecordSynchronizers(Thread* thread, std::vector<ThreadSnapshot>& snapshots) {
+  const Class* synchronizer = ClassLoader::Boot()->FindLoaded(kSynchronizerClass);
+  if (synchronizer == nullptr) return;
+  ForEachLiveObject(thread, [&](Ref object) {
+    if (!object.klass()->IsSubtypeOf(synchronizer) || !kSynchronizerOwner.Get(object)) return;
+    for (ThreadSnapshot& snapshot : snapshots) {
+      if (*snapshot.object == kSynchronizerOwner.Get(object))
+        snapshot.synchronizers.push_back(thread->NewHandle(object));
+    }
+  });
+}
+
+ThreadSnapshot TakeSnapshot(Thread* thread, Handle object, SnapshotOptions options) {
   ThreadSnapshot snapshot;
   snapshot.object = object;
   Thread* subject = object.is_null() ? nullptr : ThreadOf(*object);
@@ -54,12 +99,13 @@ ThreadSnapshot TakeSnapshot(Thread* thread, Handle object, size_t max_depth) {
       snapshot.is_in_native =
           frame.method->is_native && snapshot.status == static_cast<int32_t>(ThreadStatus::kRunnable);
     }
-    if (snapshot.frames.size() == max_depth) return false;
+    if (snapshot.frames.size() == static_cast<size_t>(options.max_depth)) return false;
     // The frame may return, and its class be unloaded, before the snapshot is read.
     thread->NewHandle(frame.method->owner()->mirror);
     snapshot.frames.push_back({frame.method, frame.bci});
     return true;
   });
+  if (options.with_monitors) RecordMonitors(thread, *subject, snapshot);
   return snapshot;
 }
 
@@ -100,11 +146,12 @@ std::vector<Handle> LiveThreads(Thread* thread) {
   return objects;
 }
 
-std::vector<ThreadSnapshot> TakeSnapshots(Thread* thread, const std::vector<Handle>& objects, int max_depth) {
+std::vector<ThreadSnapshot> TakeSnapshots(Thread* thread, const std::vector<Handle>& objects,
+                                          SnapshotOptions options) {
   const StoppedWorld stopped(thread);
   std::vector<ThreadSnapshot> snapshots;
-  for (const Handle object : objects)
-    snapshots.push_back(TakeSnapshot(thread, object, static_cast<size_t>(max_depth)));
+  for (const Handle object : objects) snapshots.push_back(TakeSnapshot(thread, object, options));
+  if (options.with_synchronizers) RecordSynchronizers(thread, snapshots);
   return snapshots;
 }
 
@@ -120,7 +167,7 @@ Ref MakeStackTrace(Thread* thread, const ThreadSnapshot& snapshot) {
 void PrintThreadDump(Thread* thread) {
   const HandleScope scope(thread);
   std::string text = "Full thread dump Fathom:\n";
-  for (const ThreadSnapshot& snapshot : TakeSnapshots(thread, LiveThreads(thread), -1)) {
+  for (const ThreadSnapshot& snapshot : TakeSnapshots(thread, LiveThreads(thread))) {
     if (!snapshot.is_alive) continue;
     absl::StrAppend(&text, "\n", QuotedName(snapshot.object), " #",
                     snapshot.object->Get<int64_t>(known_fields.thread_id),

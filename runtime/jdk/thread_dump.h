@@ -20,13 +20,27 @@ struct ThreadSnapshot {
   Handle lock;
   Handle lock_owner;
   std::vector<TraceFrame> frames;
+  // The monitors that it holds, each with the index of the frame that took it, or -1 if that is compiled.
+  std::vector<Handle> monitors;
+  std::vector<int32_t> monitor_depths;
+  // The locks of java.util.concurrent that it holds.
+  std::vector<Handle> synchronizers;
 };
 
 // The java.lang.Thread of every live thread, in the order of their ids.
 std::vector<Handle> LiveThreads(Thread* thread);
 
-// All at one moment. A negative depth means all frames. An element of `objects` may be null.
-std::vector<ThreadSnapshot> TakeSnapshots(Thread* thread, const std::vector<Handle>& objects, int max_depth);
+struct SnapshotOptions {
+  // Negative for all frames.
+  int max_depth = -1;
+  bool with_monitors = false;
+  // This takes a full collection.
+  bool with_synchronizers = false;
+};
+
+// All at one moment. An element of `objects` may be null.
+std::vector<ThreadSnapshot> TakeSnapshots(Thread* thread, const std::vector<Handle>& objects,
+                                          SnapshotOptions options = {});
 
 // A StackTraceElement[].
 Ref MakeStackTrace(Thread* thread, const ThreadSnapshot& snapshot);

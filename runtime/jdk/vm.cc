@@ -114,7 +114,6 @@ bool MakeThreadObject(Thread* thread, absl::string_view name, Handle group, bool
   const Ref object = AllocateJdkObject(thread, "java/lang/Thread");
   if (!object) return false;
   object.Set<int32_t>(known_fields.thread_priority, kNormalPriority);
-  object.Set<bool>(known_fields.thread_daemon, is_daemon);
   BindThreadObject(thread, object);
   const Ref text = name.empty() ? nullptr : NewString(thread, name);
   if (thread->has_exception()) return false;
@@ -122,6 +121,7 @@ bool MakeThreadObject(Thread* thread, absl::string_view name, Handle group, bool
       known_classes.thread->DeclaredMethod("<init>", text ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
                                                           : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
   CallJava(thread, constructor, {thread->object, group, text});
+  thread->object.Set<bool>(known_fields.thread_daemon, is_daemon);
   return !thread->has_exception();
 }
 
@@ -238,6 +238,7 @@ absl::Status CreateVm(const VmConfig& config, VmOptions options) {
   if (Phase expected = Phase::kUnborn; !phase.compare_exchange_strong(expected, Phase::kBooting)) {
     return absl::AlreadyExistsError("this process has already created its VM");
   }
+  if (config.is_quiet) options.notices.clear();
   for (const std::string& notice : options.notices) std::fprintf(stderr, "%s\n", notice.c_str());
   const absl::StatusOr<const VmState*> opened = OpenJdk(config, std::move(options));
   if (!opened.ok()) {

@@ -20,6 +20,8 @@ struct VmConfig {
   // The VM serves a tool that inspects classes. It fixes the JDK's hash salt, so that results repeat, reads
   // no JAVA_TOOL_OPTIONS and leaves the terminal's signals alone.
   bool for_tool = false;
+  // Print no warning about the options.
+  bool is_quiet = false;
   // Told the status before System.exit or Runtime.halt ends the process.
   void (*on_exit)(int status) = nullptr;
 };

@@ -248,6 +248,11 @@ void WaitForNonDaemonThreads(Thread* thread) {
 
 Thread* ThreadOf(Ref thread_object) { return thread_object.GetVolatile<Thread*>(known_fields.thread_eetop); }
 
+void ResetPeakThreadCount() {
+  const std::lock_guard lock(registry.count_mutex);
+  registry.counts.peak = registry.counts.live;
+}
+
 ThreadCounts CountThreads() {
   const std::lock_guard lock(registry.count_mutex);
   return registry.counts;

@@ -62,5 +62,6 @@ struct ThreadCounts {
 
 // Of the threads that have a java.lang.Thread.
 ThreadCounts CountThreads();
+void ResetPeakThreadCount();
 
 }  // namespace fathom::vm

@@ -81,20 +81,6 @@ jint ThrowObject(Thread* thread, Ref throwable) {
   return JNI_OK;
 }
 
-jint ThrowNew(Thread* thread, Class* klass, const char* message) {
-  thread->TakeException();
-  const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
-  if (klass->DeclaredMethod("<init>", descriptor) == nullptr) {
-    Throw(thread, kNoSuchMethodError, absl::StrCat(klass->ExternalName(), ".<init>", descriptor));
-    return JNI_ERR;
-  }
-  const Ref text = message == nullptr ? nullptr : NewString(thread, message);
-  if (thread->has_exception()) return JNI_ERR;
-  const Ref throwable =
-      text ? Construct(thread, klass, descriptor, {text}) : Construct(thread, klass, descriptor);
-  return throwable ? ThrowObject(thread, throwable) : JNI_ERR;
-}
-
 Ref ExceptionOccurred(Thread* thread) { return thread->pending_exception; }
 bool ExceptionCheck(Thread* thread) { return thread->has_exception(); }
 void ExceptionClear(Thread* thread) { thread->TakeException(); }
@@ -247,6 +233,20 @@ bool IsSupportedJniVersion(jint version) {
 const JNINativeInterface_* JniFunctions() {
   static const JNINativeInterface_ table = MakeTable();
   return &table;
+}
+
+jint ThrowNew(Thread* thread, Class* klass, const char* message) {
+  thread->TakeException();
+  const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
+  if (klass->DeclaredMethod("<init>", descriptor) == nullptr) {
+    Throw(thread, kNoSuchMethodError, absl::StrCat(klass->ExternalName(), ".<init>", descriptor));
+    return JNI_ERR;
+  }
+  const Ref text = message == nullptr ? nullptr : NewString(thread, message);
+  if (thread->has_exception()) return JNI_ERR;
+  const Ref throwable =
+      text ? Construct(thread, klass, descriptor, {text}) : Construct(thread, klass, descriptor);
+  return throwable ? ThrowObject(thread, throwable) : JNI_ERR;
 }
 
 void DescribeException(Thread* thread) {

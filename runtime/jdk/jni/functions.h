@@ -14,6 +14,8 @@ bool IsSupportedJniVersion(jint version);
 
 const JNINativeInterface_* JniFunctions();
 
+// Replaces any pending exception. The message may be null.
+jint ThrowNew(Thread* thread, Class* klass, const char* message);
 // Prints and clears the pending exception, if there is one.
 void DescribeException(Thread* thread);
 

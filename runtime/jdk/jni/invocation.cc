@@ -12,7 +12,8 @@
 namespace fathom::vm {
 namespace {
 
-jint Attach(void** env, void* raw_arguments, bool is_daemon) {
+template <bool kIsDaemon>
+jint Attach(JavaVM*, void** env, void* raw_arguments) {
   *env = nullptr;
   if (!IsVmRunning()) return JNI_ERR;
   Thread* thread = Thread::Current();
@@ -20,8 +21,8 @@ jint Attach(void** env, void* raw_arguments, bool is_daemon) {
     const auto* arguments = static_cast<const JavaVMAttachArgs*>(raw_arguments);
     thread = arguments != nullptr && IsSupportedJniVersion(arguments->version)
                  ? AttachJavaThread(absl::NullSafeStringView(arguments->name), HandleOf(arguments->group),
-                                    is_daemon)
-                 : AttachJavaThread({}, {}, is_daemon);
+                                    kIsDaemon)
+                 : AttachJavaThread({}, {}, kIsDaemon);
     if (thread == nullptr) return JNI_ENOMEM;
     EnterSafeState(thread);
   }
@@ -85,12 +86,10 @@ JavaVM* TheJavaVm() {
       .reserved1 = nullptr,
       .reserved2 = nullptr,
       .DestroyJavaVM = Destroy,
-      .AttachCurrentThread = [](JavaVM*, void** env,
-                                void* arguments) { return Attach(env, arguments, false); },
+      .AttachCurrentThread = Attach<false>,
       .DetachCurrentThread = Detach,
       .GetEnv = GetEnv,
-      .AttachCurrentThreadAsDaemon = [](JavaVM*, void** env,
-                                        void* arguments) { return Attach(env, arguments, true); },
+      .AttachCurrentThreadAsDaemon = Attach<true>,
   };
   static JavaVM vm = {&kFunctions};
   return &vm;

@@ -183,7 +183,7 @@ Ref NewNestedArray(Thread* thread, Ref element, Ref dimensions) {
   if (!element || !dimensions) return ThrowNullPointer(thread);
   const std::vector<int32_t> lengths(dimensions.data<int32_t>(),
                                      dimensions.data<int32_t>() + dimensions.length());
-  if (lengths.empty()) return Throw(thread, kIllegalArgumentException, "Wrong number of dimensions");
+  if (lengths.empty()) return Throw(thread, kIllegalArgumentException);
   Class* klass = ArrayClassOfMirror(thread, element, dimensions.length());
   return klass == nullptr ? nullptr : NewMultiArray(thread, klass, lengths);
 }

@@ -35,8 +35,9 @@ Ref GetVersion(Thread* thread) { return NewString(thread, "3.0"); }
 
 void InitOptionalSupport(Thread* thread) {
   Class* klass = LoadBootClass(thread, "sun/management/VMManagementImpl");
-  for (const char* feature : {"compTimeMonitoringSupport", "currentThreadCpuTimeSupport",
-                              "otherThreadCpuTimeSupport", "threadAllocatedMemorySupport"}) {
+  for (const char* feature :
+       {"compTimeMonitoringSupport", "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport",
+        "threadAllocatedMemorySupport", "objectMonitorUsageSupport", "synchronizerUsageSupport"}) {
     SetStaticField(klass, feature, 1);
   }
 }
@@ -193,17 +194,31 @@ Ref MakeThreadInfo(Thread* thread, const ThreadSnapshot& snapshot) {
   constexpr int64_t kCount = 0;
   constexpr int64_t kTime = -1;
   Class* klass = snapshot.is_alive ? InitializedClass(thread, kInfoClass) : nullptr;
-  const Ref trace = klass == nullptr ? nullptr : MakeStackTrace(thread, snapshot);
-  if (!trace) return nullptr;
+  if (klass == nullptr) return nullptr;
+  const auto unless_thrown = [&](auto make) {
+    return thread->NewHandle(thread->has_exception() ? nullptr : make());
+  };
+  const Handle trace = thread->NewHandle(MakeStackTrace(thread, snapshot));
+  const Handle monitors =
+      unless_thrown([&] { return MakeArray(thread, "java/lang/Object", snapshot.monitors); });
+  const Handle depths = unless_thrown([&] {
+    return MakePrimitiveArray(thread, JavaKind::kInt, snapshot.monitor_depths.size(),
+                              snapshot.monitor_depths.data());
+  });
+  const Handle synchronizers =
+      unless_thrown([&] { return MakeArray(thread, "java/lang/Object", snapshot.synchronizers); });
+  if (thread->has_exception()) return nullptr;
   return Construct(
       thread, klass,
-      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;)V",
+      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
+      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
       {snapshot.object, snapshot.status | (snapshot.is_in_native ? kInNative : 0), snapshot.lock,
-       snapshot.lock_owner, kCount, kTime, kCount, kTime, trace});
+       snapshot.lock_owner, kCount, kTime, kCount, kTime, trace, monitors, depths, synchronizers});
 }
 
-Ref DumpThreads(Thread* thread, Handle ids, bool /*monitors*/, bool /*synchronizers*/, int32_t max_depth) {
-  const std::vector<ThreadSnapshot> snapshots = TakeSnapshots(thread, ThreadsWithIds(thread, ids), max_depth);
+Ref DumpThreads(Thread* thread, Handle ids, bool with_monitors, bool with_synchronizers, int32_t max_depth) {
+  const std::vector<ThreadSnapshot> snapshots =
+      TakeSnapshots(thread, ThreadsWithIds(thread, ids), {max_depth, with_monitors, with_synchronizers});
   return MakeArray(thread, kInfoClass, snapshots.size(),
                    [&](size_t i) { return MakeThreadInfo(thread, snapshots[i]); });
 }
@@ -216,7 +231,7 @@ void GetThreadInfo(Thread* thread, Handle ids, int32_t max_depth, Handle results
 // The threads that lie on a cycle of waiting, or null if none does.
 template <bool kOnlyMonitors>
 Ref FindDeadlocked(Thread* thread) {
-  const std::vector<ThreadSnapshot> all = TakeSnapshots(thread, LiveThreads(thread), 0);
+  const std::vector<ThreadSnapshot> all = TakeSnapshots(thread, LiveThreads(thread), {.max_depth = 0});
   const auto awaited_by = [&](const ThreadSnapshot* waiter) -> const ThreadSnapshot* {
     const auto status = static_cast<ThreadStatus>(waiter->status);
     const bool is_parked = status == ThreadStatus::kParked || status == ThreadStatus::kParkedTimed;
@@ -233,6 +248,8 @@ Ref FindDeadlocked(Thread* thread) {
   }
   return deadlocked.empty() ? nullptr : MakeArray(thread, "java/lang/Thread", deadlocked);
 }
+
+void ResetPeakThreads(Thread*) { ResetPeakThreadCount(); }
 
 std::atomic<bool> measures_cpu_time = true;
 std::atomic<bool> measures_allocation = true;
@@ -317,6 +334,7 @@ std::span<const Native> ManagementNatives() {
       Bind<MeasureEach<CpuTimeOf<true>>>(THREADS("getThreadUserCpuTime1")),
       Bind<MeasureOne<AllocatedBytesOf>>(THREADS("getThreadAllocatedMemory0")),
       Bind<MeasureEach<AllocatedBytesOf>>(THREADS("getThreadAllocatedMemory1")),
+      Bind<ResetPeakThreads>(THREADS("resetPeakThreadCount0")),
       Bind<GetThreadInfo>(THREADS("getThreadInfo1")),
       Bind<DumpThreads>(THREADS("dumpThreads0")),
       Bind<FindDeadlocked<true>>(THREADS("findMonitorDeadlockedThreads0")),

@@ -74,7 +74,7 @@ Ref GetAllThreads(Thread* thread, Static) {
 Ref DumpThreads(Thread* thread, Static, Ref array) {
   std::vector<Handle> objects;
   for (int32_t i = 0; i < array.length(); ++i) objects.push_back(thread->NewHandle(array.GetElement<Ref>(i)));
-  const std::vector<ThreadSnapshot> snapshots = TakeSnapshots(thread, objects, -1);
+  const std::vector<ThreadSnapshot> snapshots = TakeSnapshots(thread, objects);
   return MakeArray(thread, "[Ljava/lang/StackTraceElement;", snapshots.size(), [&](size_t i) {
     return snapshots[i].is_alive ? MakeStackTrace(thread, snapshots[i]) : nullptr;
   });
@@ -83,7 +83,8 @@ Ref DumpThreads(Thread* thread, Static, Ref array) {
 bool IsAnyThreadInScopedAccess(Thread* thread) {
   const HandleScope scope(thread);
   constexpr int kDeepestAccess = 10;
-  for (const ThreadSnapshot& snapshot : TakeSnapshots(thread, LiveThreads(thread), kDeepestAccess)) {
+  for (const ThreadSnapshot& snapshot :
+       TakeSnapshots(thread, LiveThreads(thread), {.max_depth = kDeepestAccess})) {
     for (const TraceFrame& frame : snapshot.frames) {
       if (frame.method->Has(bytecode::kScoped)) return true;
     }
