@@ -54,3 +54,5 @@ set_up() {
 
 # run_bazel COMMAND ARGUMENTS...
 run_bazel() { (cd "$FATHOM_ROOT" && "$BAZEL" "$1" "${BAZEL_FLAGS[@]}" "${@:2}" </dev/null); }
+
+fathom_version() { grep -oE '[0-9]+\.[0-9]+\.[0-9]+' "$FATHOM_ROOT/compiler/support/version.h"; }

@@ -136,6 +136,12 @@ class Verifier {
       if (node->is_floating_read() && node->memory() != nullptr)
         RETURN_IF_ERROR(VerifyMemory(node, flow, points.Of(node)));
     }
+    for (const Node* node : live_) {
+      if (!node->Is(Op::kReturn)) continue;
+      const Kind kind = node->input(1) != nullptr ? node->input(1)->kind() : Kind::kVoid;
+      RETURN_IF_ERROR(
+          Require(kind == KindOf(graph_.method().result), node, "does not yield the graph's result"));
+    }
     return absl::OkStatus();
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "runtime/bare/value.h"
@@ -32,6 +33,20 @@ struct CallFrame {
   const uint64_t* stack;
   uint64_t stack_count;
 };
+
+class BareHost;
+
+// All that a call needs of a function, in one place.
+struct Entry {
+  const void* code;
+  const BareHost* host;
+  bool has_avx512;
+  // By JavaKind.
+  uint32_t array_classes[static_cast<int>(JavaKind::kReference)];
+};
+
+// Runs the code on the calling thread. Yields the exception that it ended with, or null.
+std::unique_ptr<Exception> Enter(const Entry& entry, CallFrame& frame);
 
 // Room for one array argument.
 struct ArraySlot {

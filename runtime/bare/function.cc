@@ -24,8 +24,6 @@ struct MethodCode {
 
   std::shared_ptr<BareHost> host;
   std::span<const uint8_t> block;
-  // Leads to this very code, even while the method's own record leads to an earlier compilation.
-  MethodRecord record;
   std::vector<Method*> callees;
   std::unique_ptr<code::GdbEntry> name;
 };
@@ -67,7 +65,6 @@ absl::StatusOr<std::shared_ptr<const MethodCode>> Install(const std::shared_ptr<
     std::memcpy(&installed->cells[i * sizeof(void*)], &object, sizeof(void*));
   }
   result->block = installed->block;
-  result->record.entry = installed->block.data();
   if (const code::CodeNames* names = host->code_names()) {
     result->name = names->Add(installed->block.first(compiled.instruction_bytes),
                               bytecode::FullNameOf(method), compiled.frame_size);
@@ -93,8 +90,10 @@ Function::Function(std::shared_ptr<BareHost> host, const Method& method)
     parameters_.push_back(
         {KindOfDescriptor(type[0]), type[0] == '[' ? KindOfDescriptor(type[1]) : JavaKind::kVoid});
   }
-  for (size_t kind = 0; kind < array_classes_.size(); ++kind) {
-    array_classes_[kind] =
+  entry_.host = host_.get();
+  entry_.has_avx512 = host_->target().Has(host::CpuFeature::kAvx512);
+  for (size_t kind = 0; kind < std::size(entry_.array_classes); ++kind) {
+    entry_.array_classes[kind] =
         static_cast<const Class*>(host_->PrimitiveArrayOf(static_cast<JavaKind>(kind)))->record->address();
   }
 }
@@ -107,6 +106,7 @@ absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& 
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(add(root));
+  function.entry_.code = function.code().data();
 
   absl::flat_hash_set<const Method*> linked;
   for (size_t next = 0; next < function.codes_.size(); ++next) {
@@ -125,7 +125,7 @@ absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& 
       const std::shared_ptr<const MethodCode>& code =
           callee == &root ? function.codes_.front() : function.codes_.back();
       callee->installed = code;
-      *callee->record = code->record;
+      callee->record->entry = code->block.data();
     }
   }
   return function;
@@ -152,14 +152,14 @@ absl::StatusOr<Outcome> Function::Call(std::span<const Value> arguments) const {
   CallFrame frame;
   absl::FixedArray<uint64_t> stack(arguments.size());
   absl::FixedArray<ArraySlot, 8> arrays(arguments.size());
-  FrameWriter writer(frame, stack.data(), arrays.data(), array_classes());
+  FrameWriter writer(frame, stack.data(), arrays.data(), entry_.array_classes);
   for (size_t i = 0; i < arguments.size(); ++i) {
     RETURN_IF_ERROR(CheckArgument(i, arguments[i]));
     if (!writer.Add(arguments[i])) return UnusableArray();
   }
 
-  Outcome outcome{.value = {}, .exception = Enter(frame)};
-  if (outcome.exception || method_->result == JavaKind::kVoid) return outcome;
+  if (const std::unique_ptr<Exception> exception = Enter(entry_, frame)) return Outcome{{}, *exception};
+  if (method_->result == JavaKind::kVoid) return Outcome{};
   if (method_->result != JavaKind::kReference) return Outcome{ResultOf(frame, method_->result)};
   size_t array = 0;
   for (const Value& argument : arguments) {
@@ -174,10 +174,6 @@ absl::Status Function::UnusableArray() const {
   return absl::InvalidArgumentError(
       absl::StrCat("an array passed to ", method_->PrettyName(),
                    " overlaps another without being the same, or has 2^31 elements or more"));
-}
-
-std::optional<Exception> Function::Enter(CallFrame& frame) const {
-  return bare::Enter(*host_, codes_.front()->record, frame);
 }
 
 }  // namespace fathom::bare

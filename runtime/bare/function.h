@@ -1,9 +1,7 @@
 // Compiled code on the bare host: installing it, and calling it.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,8 +26,7 @@ class Function {
   absl::StatusOr<Outcome> Call(std::span<const Value> arguments) const;
 
   // For a caller that has checked the types once, and lays out its own frame with a FrameWriter.
-  std::optional<Exception> Enter(CallFrame& frame) const;
-  const uint32_t* array_classes() const { return array_classes_.data(); }
+  const Entry& entry() const { return entry_; }
   // The error for when the writer refuses an array.
   absl::Status UnusableArray() const;
 
@@ -49,7 +46,7 @@ class Function {
   std::shared_ptr<BareHost> host_;
   const Method* method_;
   std::vector<Parameter> parameters_;
-  std::array<uint32_t, static_cast<size_t>(JavaKind::kReference)> array_classes_;
+  Entry entry_ = {};
   // The root's comes first.
   std::vector<std::shared_ptr<const MethodCode>> codes_;
 };

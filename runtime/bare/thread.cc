@@ -59,12 +59,13 @@ struct Thread {
   uint64_t runtime_arguments[host::kMaxRuntimeArguments];
   const uint8_t* stubs[host::kRuntimeCallCount];
   const BareHost* host;
-  ExceptionPool* exceptions;
+  // Made when the first is thrown.
+  std::unique_ptr<ExceptionPool>* exceptions;
 };
 
 extern "C" {
 #pragma GCC visibility push(hidden)
-void FathomBareEnter(Thread* thread, const MethodRecord* method, CallFrame* frame);
+void FathomBareEnter(Thread* thread, const void* code, CallFrame* frame);
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer);
 extern const uint8_t kFathomBareStubs[], kFathomBareConstructor[], kFathomBareConstructorWithMessage[];
 #pragma GCC visibility pop
@@ -82,14 +83,18 @@ asm(R"(
   .hidden FathomBareEnter
   .type FathomBareEnter, @function
 FathomBareEnter:
+  .cfi_startproc
   .irp saved, rbp, rbx, r12, r13, r14, r15, rdx
   push \saved
+  .cfi_adjust_cfa_offset 8
+  .cfi_rel_offset \saved, 0
   .endr
   mov r15, rdi
   mov rax, rsi
   mov r10, rdx
   # No register survives to remember a variable size, so the stack arguments get room for any method's.
   sub rsp, 2048
+  .cfi_adjust_cfa_offset 2048
   mov rcx, [r10 + 120]
   test rcx, rcx
   jz 2f
@@ -109,16 +114,19 @@ FathomBareEnter:
   mov rcx, [r10 + 24]
   mov r8, [r10 + 32]
   mov r9, [r10 + 40]
-  call [rax]
+  call rax
   add rsp, 2048
   pop rdx
+  .cfi_adjust_cfa_offset -2056
   mov [rdx], rax
   vmovq qword ptr [rdx + 48], xmm0
   vzeroupper
   .irp saved, r15, r14, r13, r12, rbx, rbp
   pop \saved
+  .cfi_adjust_cfa_offset -8
   .endr
   ret
+  .cfi_endproc
   .size FathomBareEnter, . - FathomBareEnter
 
   # Stub n pushes n. The shared part saves every register around FathomBareRuntimeCall.
@@ -204,12 +212,17 @@ std::string MessageOf(const ThrowableObject& object) {
   }
 }
 
+[[gnu::noinline]] std::unique_ptr<Exception> Describe(const ThrowableObject& thrown) {
+  return std::make_unique<Exception>(
+      Exception{bytecode::ExternalName(ClassRecord::At(thrown.header.klass).klass->name), MessageOf(thrown)});
+}
+
 struct StackBounds {
   uintptr_t low = 0;
   size_t size = 0;
 };
 
-StackBounds FindStackBounds() {
+[[gnu::noinline]] StackBounds FindStackBounds() {
   StackBounds bounds;
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return bounds;
@@ -221,9 +234,12 @@ StackBounds FindStackBounds() {
 }
 
 uintptr_t StackLimit(uintptr_t stack_pointer) {
-  static thread_local const StackBounds kBounds = FindStackBounds();
-  if (stack_pointer - kBounds.low >= kBounds.size) return stack_pointer - kForeignStackBytes;
-  return kBounds.low + host::kStackReserve + kRuntimeStackBytes;
+  // This model spares a shared library a function call for each use.
+  [[gnu::tls_model("initial-exec")]] static thread_local constinit std::optional<StackBounds> bounds;
+  if (!bounds.has_value()) [[unlikely]]
+    bounds = FindStackBounds();
+  if (stack_pointer - bounds->low >= bounds->size) return stack_pointer - kForeignStackBytes;
+  return bounds->low + host::kStackReserve + kRuntimeStackBytes;
 }
 
 }  // namespace
@@ -231,9 +247,10 @@ uintptr_t StackLimit(uintptr_t stack_pointer) {
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer) {
   uint64_t* const arguments = thread->runtime_arguments;
   const std::span<const uintptr_t> stack(stack_pointer, reinterpret_cast<const uintptr_t*>(thread));
+  std::unique_ptr<ExceptionPool>& exceptions = *thread->exceptions;
+  if (exceptions == nullptr) exceptions = std::make_unique<ExceptionPool>();
   const auto raise = [&](absl::string_view name) {
-    return thread->pending_exception =
-               thread->exceptions->New(thread->host->BuiltIn(name)->record->address(), stack);
+    return thread->pending_exception = exceptions->New(thread->host->BuiltIn(name)->record->address(), stack);
   };
   switch (call) {
     case RuntimeCall::kStackCheck: raise("java/lang/StackOverflowError"); return true;
@@ -246,31 +263,24 @@ bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* st
       return true;
     }
     case RuntimeCall::kNewInstance:
-      arguments[0] =
-          reinterpret_cast<uintptr_t>(thread->exceptions->New(static_cast<uint32_t>(arguments[0]), stack));
+      arguments[0] = reinterpret_cast<uintptr_t>(exceptions->New(static_cast<uint32_t>(arguments[0]), stack));
       return false;
     // Admit refuses every bytecode that could lead to another call.
     default: FailInvariant(__FILE__, __LINE__, InfoOf(call).name);
   }
 }
 
-std::optional<Exception> Enter(const BareHost& host, const MethodRecord& method, CallFrame& frame) {
-  ExceptionPool exceptions;
+std::unique_ptr<Exception> Enter(const Entry& entry, CallFrame& frame) {
+  std::unique_ptr<ExceptionPool> exceptions;
   Thread thread;
-  thread.has_avx512 = host.target().Has(host::CpuFeature::kAvx512);
+  thread.exceptions = &exceptions;
+  thread.has_avx512 = entry.has_avx512;
   thread.stack_limit = StackLimit(reinterpret_cast<uintptr_t>(&thread));
   thread.pending_exception = nullptr;
   for (int i = 0; i < host::kRuntimeCallCount; ++i) thread.stubs[i] = kFathomBareStubs + i * kStubBytes;
-  thread.host = &host;
-  thread.exceptions = &exceptions;
-
-  FathomBareEnter(&thread, &method, &frame);
-
-  const ThrowableObject* const thrown = thread.pending_exception;
-  if (thrown == nullptr) [[likely]]
-    return std::nullopt;
-  return Exception{bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name),
-                   MessageOf(*thrown)};
+  thread.host = entry.host;
+  FathomBareEnter(&thread, entry.code, &frame);
+  return thread.pending_exception != nullptr ? Describe(*thread.pending_exception) : nullptr;
 }
 
 const host::Layout& BareLayout() {

@@ -12,11 +12,6 @@
 
 namespace fathom::bare {
 
-class BareHost;
-
-// Runs the method on the calling thread. Yields the exception that it ended with, if any.
-std::optional<Exception> Enter(const BareHost& host, const MethodRecord& method, CallFrame& frame);
-
 const host::Layout& BareLayout();
 
 // The code of the standard exceptions' constructors.

@@ -41,8 +41,8 @@ std::string Reprinted(absl::string_view text) {
 }
 
 std::string ErrorOfBody(absl::string_view body) {
-  return Reprinted(
-      absl::StrCat("class C\nfield C.f I\ngraph f(a: i32, b: i64, c: ref(nonnull, of C)) {\n", body, "\n}"));
+  return Reprinted(absl::StrCat(
+      "class C\nfield C.f I\ngraph f(a: i32, b: i64, c: ref(nonnull, of C)) -> i32 {\n", body, "\n}"));
 }
 
 TEST(TextTest, PrintsWhatLoadsAgain) {
@@ -72,6 +72,7 @@ TEST(TextTest, ErrorsHaveLineAndColumn) {
 }
 
 TEST(VerifierTest, RefusesMalformedGraphs) {
+  EXPECT_THAT(ErrorOfBody("Return b"), HasSubstr("does not yield the graph's result"));
   EXPECT_EQ(ErrorOfBody("x = AddI a, b\nReturn x"), "t.ir:4:5: AddI has inputs that do not fit it");
   EXPECT_THAT(ErrorOfBody("x = AddI a, y\ny = NegI x\nReturn x"), HasSubstr("depends on itself"));
   EXPECT_THAT(ErrorOfBody("StoreI c, _, a [field C.f]"), HasSubstr("StoreI has 0 successors"));
