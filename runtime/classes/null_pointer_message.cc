@@ -212,7 +212,12 @@ class Speller {
 
   std::string SpellLocal(int local, int bci, int user_bci) const {
     if (const absl::string_view name = code_.LocalNameAt(local, bci); !name.empty()) return std::string(name);
-    if (local == 0 && !method_.is_static && !sources_.MayBeAssigned(user_bci, local)) return "this";
+    if (local < method_.parameter_slots && !sources_.MayBeAssigned(user_bci, local)) {
+      if (local == 0 && !method_.is_static) return "this";
+      int index = 0;
+      for (int slot = 0; slot < local; ++index) slot += SlotCount(method_.parameters[index]);
+      return absl::StrCat("<parameter", index + method_.is_static, ">");
+    }
     return absl::StrCat("<local", local, ">");
   }
 

@@ -8,6 +8,7 @@
 #include "runtime/classes/dispatch.h"
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/linkers.h"
+#include "runtime/interpreter/unreadable_locals.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/tiering/tiering.h"
@@ -80,6 +81,7 @@ void InterpreterFrame::ForEachReference(ReferenceVisitor& visitor) {
       if (method->parameters[i] == JavaKind::kReference) visitor.Visit(ReferenceIn(&native_arguments[i]));
     }
   } else {
+    ClearUnreadableLocals(this);
     visit_slots(locals, locals + method->code->max_locals);
     visit_slots(stack_base(), stack_top);
   }

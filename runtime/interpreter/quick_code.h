@@ -55,6 +55,14 @@ inline int InvokeLength(uint8_t opcode) {
   return is_long ? 5 : 3;
 }
 
+// Lies just before the copy of the bytecode.
+struct QuickCodeHeader {
+  static QuickCodeHeader& Of(const uint8_t* code) { return reinterpret_cast<QuickCodeHeader*>(const_cast<uint8_t*>(code))[-1]; }
+
+  // See unreadable_locals.h. Null until the collector first meets a frame of the method.
+  const uint64_t* reference_locals;
+};
+
 const uint8_t* MakeQuickCode(Method* method);
 
 inline const uint8_t* QuickCodeOf(Method* method) {

@@ -69,7 +69,8 @@ void RewriteFieldAccess(const InterpreterFrame* frame, const Field* field, bool 
 
 const uint8_t* MakeQuickCode(Method* method) {
   const bytecode::Bytes original = method->code->bytes;
-  auto* copy = static_cast<uint8_t*>(method->owner()->space().Allocate(original.size(), 1));
+  void* memory = method->owner()->space().Allocate(sizeof(QuickCodeHeader) + original.size());
+  uint8_t* copy = static_cast<uint8_t*>(memory) + sizeof(QuickCodeHeader);
   std::memcpy(copy, original.data(), original.size());
   uint8_t* winner = nullptr;
   return method->quick_code.compare_exchange_strong(winner, copy) ? copy : winner;

@@ -89,6 +89,14 @@ public class Unloading {
         check("hidden array class", Unloading::loadHidden, Class::arrayType);
         check("strong hidden class", () -> loadHidden(MethodHandles.Lookup.ClassOption.STRONG), type -> null);
 
+        Reference<?> last = null;
+        for (int i = 0; i < 3; i++) {
+            Class<?> type = load();
+            last = new WeakReference<>(type);
+        }
+        System.gc();
+        System.out.println("variable of a finished loop: freed " + last.refersTo(null));
+
         long sum = 0;
         for (int round = 1; round <= 200; round++) {
             sum += use(load(), round) + use(loadHidden(), round);
