@@ -57,7 +57,9 @@ inline int InvokeLength(uint8_t opcode) {
 
 // Lies just before the copy of the bytecode.
 struct QuickCodeHeader {
-  static QuickCodeHeader& Of(const uint8_t* code) { return reinterpret_cast<QuickCodeHeader*>(const_cast<uint8_t*>(code))[-1]; }
+  static QuickCodeHeader& Of(const uint8_t* code) {
+    return reinterpret_cast<QuickCodeHeader*>(const_cast<uint8_t*>(code))[-1];
+  }
 
   // See unreadable_locals.h. Null until the collector first meets a frame of the method.
   const uint64_t* reference_locals;

@@ -57,7 +57,8 @@ void FindReferenceLocals(const Method* method, std::span<Locals> references) {
     for (const bytecode::ExceptionHandler& handler : code.handlers) {
       if (handler.Covers(instruction.bci())) flow(handler.handler_bci, state);
     }
-    if (instruction.Has(bytecode::kWritesLocal)) state = Assign(state, instruction.local_index(), instruction.local_kind());
+    if (instruction.Has(bytecode::kWritesLocal))
+      state = Assign(state, instruction.local_index(), instruction.local_kind());
     instruction.ForEachTarget([&](int target) { flow(target, state); });
     if (!instruction.Has(bytecode::kStops)) flow(instruction.next_bci(), state);
   }
@@ -70,7 +71,8 @@ void ClearUnreadableLocals(InterpreterFrame* frame) {
   if (method->code->max_locals == method->parameter_slots) return;
   QuickCodeHeader& header = QuickCodeHeader::Of(frame->code);
   if (header.reference_locals == nullptr) {
-    const std::span<Locals> references = method->owner()->space().NewArray<Locals>(method->code->bytes.size());
+    const std::span<Locals> references =
+        method->owner()->space().NewArray<Locals>(method->code->bytes.size());
     FindReferenceLocals(method, references);
     header.reference_locals = references.data();
   }
