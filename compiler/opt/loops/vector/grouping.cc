@@ -79,19 +79,21 @@ bool HasGaps(const Plan& plan, const MemoryAccess& leader) {
   return std::ranges::count(plan.accesses, &leader, &MemoryAccess::leader) < std::abs(leader.stride);
 }
 
-// Every lane that leaves must be known before the first store.
-void HoistLoadsOfExits(Plan& plan) {
+// Every lane that leaves must be known before the first store, and so must what a lane takes from the one
+// before it.
+void HoistEarlyLoads(Plan& plan) {
   const std::span<bool> is_needed = plan.body.arena().NewArray<bool>(plan.recipes.size());
   ArenaVector<const Recipe*> pending(plan.body.arena());
   pending.push_back(plan.leaves);
+  for (const Carried* variable : plan.carried) {
+    if (variable->role == Carried::Role::kScan || variable->role == Carried::Role::kRecurrence)
+      pending.push_back(variable->term);
+  }
   while (!pending.empty()) {
     const Recipe* recipe = pending.pop_back();
     if (recipe == nullptr || std::exchange(is_needed[recipe->id], true)) continue;
     for (const Recipe* input : recipe->inputs) pending.push_back(input);
-    if (recipe->form == Recipe::Form::kCarried || recipe->form == Recipe::Form::kScanned) {
-      pending.push_back(plan.carried[recipe->index]->term);
-    } else if (recipe->form == Recipe::Form::kLoad &&
-               plan.accesses[recipe->index]->pattern == Pattern::kStrided) {
+    if (recipe->form == Recipe::Form::kLoad && plan.accesses[recipe->index]->pattern == Pattern::kStrided) {
       MemoryAccess& load = *plan.accesses[recipe->index];
       // It runs ahead of the stores, and the dependences must allow that.
       for (MemoryAccess* member : plan.accesses) {
@@ -106,7 +108,7 @@ void HoistLoadsOfExits(Plan& plan) {
 bool GroupAccesses(Plan& plan) {
   MergeStores(plan);
   JoinInterleaved(plan);
-  HoistLoadsOfExits(plan);
+  HoistEarlyLoads(plan);
   for (MemoryAccess* access : plan.accesses) {
     if (!access->is_store() || access->is_superseded || access->pattern != Pattern::kStrided ||
         access->stride == 1)

@@ -91,7 +91,7 @@ struct MemoryAccess {
   // Some lane may run it although its scalar iteration would not.
   bool is_speculated = false;
   // The k-th store is at 2k + 1, and the loads that follow it at 2k + 2. The slot is where it runs in the
-  // vector loop: a store may wait for others, and a load that decides an exit runs first.
+  // vector loop: a store may wait for others, and a load that other lanes or an exit need runs first.
   int order = 0;
   int slot = 0;
 

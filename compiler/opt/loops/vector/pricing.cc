@@ -124,8 +124,9 @@ class Pricer {
       sum = {sum.scalar + 1, sum.vector + PriceUpdate(*variable)};
       if (variable->role == Role::kOrderedSum)
         latency = {2 * kCycle, 2 * kCycle * static_cast<float>(lanes_)};
-      if (variable->role == Role::kPolynomial || (variable->op == Op::kMul))
+      if (variable->role == Role::kPolynomial || variable->op == Op::kMul || ir::IsFloating(variable->kind)) {
         latency.scalar = std::max(latency.scalar, 2 * kCycle);
+      }
     }
     if (plan_.leaves != nullptr) sum = {sum.scalar + 1, sum.vector + 2 * kVectorOperation};
     return {std::max(sum.scalar, latency.scalar), std::max(sum.vector, latency.vector)};
