@@ -11,4 +11,14 @@ public class Calls {
         }
         return sum;
     }
+
+    static native int addNatively(int a, int b);
+
+    static int callNative(int times) {
+        int sum = 0;
+        for (int i = 0; i < times; i++) {
+            sum = addNatively(sum, i);
+        }
+        return sum;
+    }
 }

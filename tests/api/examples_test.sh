@@ -14,3 +14,5 @@ expect "hypotenuse = 5" examples/build_graph
 expect "odd = 3" examples/own_intrinsic $kernels
 expect $'84 / 2 = 42\n84 / 0 throws java.lang.ArithmeticException' examples/from_c $kernels
 expect "[2.5, 5.0, 7.5]" python3 examples/from_python.py api/libfathom.so $kernels
+expect "Hello, ADA and GRACE" examples/embed_vm examples
+expect "1267650600228229401496703205376" python3 examples/vm_from_python.py api/libfathom.so
