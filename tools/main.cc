@@ -1,0 +1,25 @@
+// The `fathom` program.
+#include <string>
+#include <vector>
+
+#include "compiler/support/status_macros.h"
+#include "tools/commands.h"
+#include "tools/invocation.h"
+#include "tools/io.h"
+
+namespace fathom::cli {
+namespace {
+
+absl::StatusOr<int> Dispatch(std::span<const std::string> arguments) {
+  if (!arguments.empty() && arguments[0] == "run") return RunCommand(arguments.subspan(1));
+  ASSIGN_OR_RETURN(const Invocation invocation, ParseInvocation(arguments));
+  return invocation.command == nullptr ? 0 : invocation.command(invocation);
+}
+
+}  // namespace
+}  // namespace fathom::cli
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  return fathom::cli::ExitStatusOf(fathom::cli::Dispatch(arguments));
+}
