@@ -43,6 +43,7 @@ class TraceBuilder {
     bool is_placed = false;
     // Of a loop's head: something has been placed that jumps back to it.
     bool is_closed = false;
+    bool is_rotated = false;
     // Forward edges from blocks that are neither placed nor cold.
     uint32_t waiting = 0;
   };
@@ -94,8 +95,10 @@ class TraceBuilder {
       Facts& facts = facts_[destination->index];
       if (destination->index > block->index) {
         facts.waiting -= facts_[block->index].is_cold ? 0 : 1;
-      } else if (!std::exchange(facts.is_closed, true) && block->successors.size() == 1) {
-        Rotate(*destination->loop);
+      } else {
+        facts.is_closed = true;
+        if (block->successors.size() == 1 && !std::exchange(facts.is_rotated, true))
+          Rotate(*destination->loop);
       }
     }
   }

@@ -31,6 +31,8 @@ struct Operand {
     kFaultsOnNull = 1 << 6,
   };
 
+  bool operator==(const Operand&) const = default;
+
   bool Has(Flag flag) const { return (flags & flag) != 0; }
   Operand With(Flag flag) const {
     Operand copy = *this;

@@ -199,6 +199,7 @@ bool MinMax(Matcher& m, Node* node) {
   const Value y = m[node->rhs()];
   m.Emit(Opcode::kCompare, m.WidthOf(node), {Use(x), Use(y)});
   m.Emit(Opcode::kSelect, m.WidthOf(node), {Result(m[node]), Use(x), Use(y)}, kChoosesLhs);
+  m.ShareFlags();
   return true;
 }
 
@@ -206,6 +207,7 @@ bool Select(Matcher& m, Node* node) {
   const Condition condition = m.SetFlags(node->input(0));
   m.Emit(Opcode::kSelect, m.WidthOf(node), {Result(m[node]), Use(m[node->input(1)]), Use(m[node->input(2)])},
          condition);
+  m.ShareFlags();
   return true;
 }
 

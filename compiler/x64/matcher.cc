@@ -392,6 +392,16 @@ Condition Matcher::SetFlags(Node* test) {
   return is_negated ? !condition_ : condition_;
 }
 
+void Matcher::ShareFlags() {
+  if (tile_start_ == block_start_) return;
+  const Instruction& mine = *instructions_[instructions_.size() - 2];
+  Instruction* next = instructions_[tile_start_ - 1];
+  if (next->opcode == mine.opcode && next->width == mine.width && next->trap == nullptr &&
+      std::ranges::equal(next->operands(), mine.operands())) {
+    Cancel(next);
+  }
+}
+
 Instruction& Matcher::Call(Opcode opcode, Value callee, Value result, std::span<const Value> arguments) {
   const auto passed_as = [&](Value value) {
     return code_.values[value].register_class == RegisterClass::kVector ? Kind::kDouble : Kind::kLong;

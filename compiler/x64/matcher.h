@@ -144,6 +144,10 @@ class Matcher {
     return true;
   }
 
+  // For a tile that ends in a comparison and an instruction that keeps its flags: drops the next tile's
+  // comparison if it is the same.
+  void ShareFlags();
+
   // Calls a C function. `result` may be kNoValue.
   Instruction& CallLeaf(const host::Symbol& function, Value result, std::span<const Value> arguments);
   // The callee goes in rax.
