@@ -206,7 +206,8 @@ void EmitVectorPermute(Emitter& e, const Instruction& i) {
   const Xmm from = Vector(i[2], i.width);
   if (size <= 2) return size == 1 ? e.vpermb(to, indices, from) : e.vpermw(to, indices, from);
   if (i.width == kBlockBytes) return e.vpermilps(to, from, indices);
-  FATHOM_BY_WORD(size, vpermd, vpermq, AsYmm(to), AsYmm(indices), from);
+  // Older versions of xbyak encode a 32-byte vpermq as vpermd.
+  FATHOM_BY_WORD(size, vpermd, vpermpd, AsYmm(to), AsYmm(indices), from);
 }
 
 void EmitVectorPermuteTwo(Emitter& e, const Instruction& i) {

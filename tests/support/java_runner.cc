@@ -12,7 +12,8 @@ JavaRunner::JavaRunner(const std::string& jar) {
 
 absl::StatusOr<bare::Function> JavaRunner::TryCompile(absl::string_view method, host::Tier tier,
                                                       ir::Observer* observer) {
-  return bare::BareCompiler(shared_host(), options_, OrDie(DetectTarget(options_)),
+  return bare::BareCompiler(shared_host(), options_,
+                            {OrDie(DetectTarget(options_)).features & ~withheld_.features},
                             &intrinsics::Registry::BuiltIn())
       .Compile(Find(method), tier, observer);
 }

@@ -19,6 +19,9 @@ class JavaRunner : public BareRunner {
   // Changes apply to later compilations.
   host::Options& options() { return options_; }
 
+  // Compiles as for a processor that lacks the feature.
+  void Withhold(host::CpuFeature feature) { withheld_.Add(feature); }
+
   absl::StatusOr<bare::Function> TryCompile(absl::string_view method,
                                             host::Tier tier = host::Tier::kOptimizing,
                                             ir::Observer* observer = nullptr);
@@ -29,6 +32,7 @@ class JavaRunner : public BareRunner {
 
  private:
   host::Options options_;
+  host::Target withheld_;
 };
 
 }  // namespace fathom::testing

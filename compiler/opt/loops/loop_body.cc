@@ -39,7 +39,8 @@ LoopBody::LoopBody(LoopNest& nest, const ir::Loop& loop)
       head_(loop.head()->first),
       fixed_(arena()),
       phis_(arena()),
-      dependants_(arena()) {
+      dependants_(arena()),
+      casts_(arena()) {
   Rescan();
 }
 
@@ -48,6 +49,7 @@ void LoopBody::Rescan() {
   fixed_.clear();
   phis_.clear();
   dependants_.clear();
+  casts_.clear();
   for (const ir::Block* block : loop_.blocks) {
     Node* node = block->first;
     do {
@@ -60,6 +62,8 @@ void LoopBody::Rescan() {
   for (size_t i = 0; i < dependants_.size(); ++i) MarkDependants(dependants_[i]);
   for (Node* node : dependants_) {
     if (IsHeadPhi(node)) phis_.push_back(node);
+    if (node->Is(Op::kCast) && node->pin()->Has(ir::kMerge) && !IsVariant(node->Uncast()))
+      casts_.push_back(node);
   }
 }
 
@@ -77,14 +81,17 @@ void LoopBody::MarkDependants(Node* node) {
 }
 
 void LoopBody::HoistDependants(Node* anchor, Condition known, Node* pin) {
-  ArenaVector<ir::Edge*> justified(arena());
+  const auto hoist = [&](Node* node, uint32_t slot) {
+    if (!ir::IsJustifiedBy(graph(), node, known)) return;
+    graph().SetInput(node, slot, pin);
+    Reconsider(node);
+  };
   for (ir::Edge& edge : anchor->anchored()) {
-    if (edge.kind() == ir::EdgeKind::kPin && ir::IsJustifiedBy(graph(), edge.user, known))
-      justified.push_back(&edge);
+    if (edge.kind() == ir::EdgeKind::kPin) hoist(edge.user, edge.slot());
   }
-  for (ir::Edge* edge : justified) {
-    graph().SetInput(edge->user, edge->slot(), pin);
-    Reconsider(edge->user);
+  // A cast may also be at a merge, where each path had made the test.
+  for (Node* cast : casts_) {
+    if (IsVariant(anchor) && IsVariant(cast->pin())) hoist(cast, ir::slot::kPin);
   }
 }
 

@@ -155,6 +155,8 @@ class LoopBody {
   ArenaVector<Node*> fixed_;
   ArenaVector<Node*> phis_;
   ArenaVector<Node*> dependants_;
+  // Those of invariant values, at merges.
+  ArenaVector<Node*> casts_;
 };
 
 }  // namespace fathom::opt::loops

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -166,15 +167,23 @@ class VectorizationRemarks : public ir::Observer {
 
 struct Configuration {
   const char* name;
-  void (*apply)(host::Options&);
+  void (*apply)(JavaRunner&);
 };
 
 constexpr Configuration kConfigurations[] = {
-    {"default", [](host::Options&) {}},
-    {"AVX2", [](host::Options& options) { options.use_avx = 2; }},
-    {"scalar", [](host::Options& options) { options.vectorize = options.loop_idioms = false; }},
+    {"default", [](JavaRunner&) {}},
+    {"first_AVX512",
+     [](JavaRunner& java) {
+       using enum host::CpuFeature;
+       for (const host::CpuFeature feature : {kAvx512Vbmi, kAvx512Vbmi2, kAvx512Popcount})
+         java.Withhold(feature);
+     }},
+    {"AVX2", [](JavaRunner& java) { java.options().use_avx = 2; }},
+    {"scalar", [](JavaRunner& java) { java.options().vectorize = java.options().loop_idioms = false; }},
     {"peeled",
-     [](host::Options& options) { options.loop_predication = options.range_check_elimination = false; }},
+     [](JavaRunner& java) {
+       java.options().loop_predication = java.options().range_check_elimination = false;
+     }},
 };
 
 bool MustVectorize(absl::string_view kernel, const host::Options& options) {
@@ -183,38 +192,50 @@ bool MustVectorize(absl::string_view kernel, const host::Options& options) {
   return absl::StrContains(kernel, "$Vector") || (absl::StrContains(kernel, "$WideVector") && has_avx512);
 }
 
-void ExpectSameBehaviour(const bare::Function& optimized, const bare::Function& reference) {
-  for (int i = 0; i < 330; ++i) {
-    const int length = i <= 300 ? i : 300 + (i - 300) * 57;
-    const Trial trial(optimized.method(), length, i + 1000 * optimized.method().name.size());
-    const auto [expected, expected_arrays] = trial.Run(reference);
-    const auto [outcome, arrays] = trial.Run(optimized);
-    ASSERT_EQ(outcome, expected) << trial.Describe();
-    ASSERT_TRUE(arrays == expected_arrays) << "the arrays differ after" << trial.Describe();
+class KernelTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  // A host keeps one compilation of a method, so each configuration has its own.
+  static JavaRunner& RunnerFor(size_t configuration) {
+    static auto* const runners = new std::array<std::optional<JavaRunner>, std::size(kConfigurations) + 1>;
+    std::optional<JavaRunner>& runner = (*runners)[configuration];
+    return runner ? *runner : runner.emplace(kJar);
   }
-}
-
-class KernelTest : public ::testing::TestWithParam<std::string> {};
+};
 
 TEST_P(KernelTest, AgreesWithUnoptimizedCode) {
-  const bare::Function reference = JavaRunner(kJar).Compile(GetParam(), host::Tier::kQuick);
+  const bare::Function reference =
+      RunnerFor(std::size(kConfigurations)).Compile(GetParam(), host::Tier::kQuick);
+  std::vector<bare::Function> optimized;
   for (const Configuration& configuration : kConfigurations) {
-    SCOPED_TRACE(configuration.name);
-    JavaRunner java(kJar);
-    configuration.apply(java.options());
+    JavaRunner& java = RunnerFor(optimized.size());
+    configuration.apply(java);
     VectorizationRemarks remarks;
-    const absl::StatusOr<bare::Function> optimized =
+    const absl::StatusOr<bare::Function> function =
         java.TryCompile(GetParam(), host::Tier::kOptimizing, &remarks);
-    ASSERT_TRUE(optimized.ok()) << optimized.status();
-    EXPECT_TRUE(remarks.is_vectorized || !MustVectorize(GetParam(), java.options())) << remarks.text;
-    ExpectSameBehaviour(*optimized, reference);
+    ASSERT_TRUE(function.ok()) << configuration.name << ": " << function.status();
+    EXPECT_TRUE(remarks.is_vectorized || !MustVectorize(GetParam(), java.options()))
+        << configuration.name << ": " << remarks.text;
+    RecordProperty(configuration.name, remarks.text);
+    optimized.push_back(*function);
+  }
+
+  // Every length up to 300, and some that are longer. The random kernels make up in number.
+  for (int i = 0; i < 320; i += absl::StartsWith(GetParam(), "Random") ? 3 : 1) {
+    const Trial trial(reference.method(), i <= 300 ? i : 300 + (i - 300) * 89, i + 1000 * GetParam().size());
+    const auto [expected, expected_arrays] = trial.Run(reference);
+    for (size_t which = 0; which < optimized.size(); ++which) {
+      const auto [outcome, arrays] = trial.Run(optimized[which]);
+      ASSERT_EQ(outcome, expected) << kConfigurations[which].name << ":" << trial.Describe();
+      ASSERT_TRUE(arrays == expected_arrays)
+          << kConfigurations[which].name << ": the arrays differ after" << trial.Describe();
+    }
   }
 }
 
 std::vector<std::string> KernelNames() {
   JavaRunner java(kJar);
   std::vector<std::string> names;
-  for (const char* group : {"Kernels$Vector", "Kernels$WideVector", "Kernels$Other"}) {
+  for (const char* group : {"Kernels$Vector", "Kernels$WideVector", "Kernels$Other", "RandomKernels"}) {
     for (const bare::Method* method :
          static_cast<const bare::Class*>(java.host().FindClass(group, nullptr))->methods) {
       if (method->is_static) names.push_back(absl::StrCat(group, "::", method->name));

@@ -177,7 +177,8 @@ class Pricer {
       case Op::kMulHi:
       case Op::kUMulHi: return {4, operations(recipe.op == Op::kMulHi ? 20 : 14)};
       case Op::kConv: return {3, operations(is_floating ? 1.5F : 5)};
-      case Op::kPopCount: return {1, operations(has_avx512_ ? 1 : 12)};
+      case Op::kPopCount:
+        return {1, operations(has_avx512_ && target_.Has(host::CpuFeature::kAvx512Popcount) ? 1 : 12)};
       case Op::kCountTrailingZeros: return {1, operations(has_avx512_ ? 3 : 14)};
       case Op::kCountLeadingZeros: return {1, operations(has_avx512_ ? 1 : 24)};
       case Op::kReverse: return {14, operations(7)};
