@@ -186,7 +186,7 @@ void EmitInitCheck(Emitter& e, const Instruction& i) {
 
 void EmitCountDown(Emitter& e, const Instruction& i) {
   const bool is_invocation = VariantOf<RuntimeCall>(i) == RuntimeCall::kInvocationCountdown;
-  e.dec(e.dword[Assembler::kPlaceholder]);
+  e.dec(e.dword[Xbyak::RegExp(Assembler::kPlaceholder)]);
   e.Relocate(Relocation::Kind::kMethod, &e.code().graph.method(),
              is_invocation ? e.layout().method_invocation_countdown : e.layout().method_back_edge_countdown);
   e.JumpIf(Condition::kSign, e.SlowPath(i, CallByVariant));

@@ -31,6 +31,23 @@ struct ExitFrame : FrameLink {
   SavedRegisters* registers = nullptr;
 };
 
+// Links an ExitFrame during its life.
+class LinkedExit : public ExitFrame {
+ public:
+  LinkedExit(Thread* thread, const uint8_t** slot, SavedRegisters* saved) : thread_(thread) {
+    previous = thread->top_frame;
+    return_slot = slot;
+    registers = saved;
+    thread->top_frame = this;
+  }
+  LinkedExit(const LinkedExit&) = delete;
+  LinkedExit& operator=(const LinkedExit&) = delete;
+  ~LinkedExit() { thread_->top_frame = previous; }
+
+ private:
+  Thread* const thread_;
+};
+
 // A return address that was replaced with the deoptimization stub's.
 struct PatchedReturn {
   const uint8_t** slot;

@@ -25,14 +25,11 @@ constexpr size_t kUnit = code::CodeMemory::kAlignment;
 constexpr size_t kMinCacheSize = 64 * kKilobyte;
 constexpr size_t kMaxCacheSize = 2 * kGigabyte;
 
-void ForEachCompiledFrame(absl::FunctionRef<void(Thread&, const CompiledFrame&)> visit) {
-  ForEachThread([&](Thread& thread) {
+void FlagCodeOnStacks() {
+  ForEachThread([](Thread& thread) {
     WalkFrames(
         thread, [](InterpreterFrame&) { return true; },
-        [&](const CompiledFrame& frame) {
-          visit(thread, frame);
-          return true;
-        });
+        [](const CompiledFrame& frame) { return frame.code->is_on_stack = true; });
   });
 }
 
@@ -175,9 +172,7 @@ void CodeCache::Invalidate(const Codes& codes) {
     RetireLocked(*code);
     code->state = State::kInvalid;
   }
-  ForEachCompiledFrame([](Thread& thread, const CompiledFrame& frame) {
-    if (frame.code->state == State::kInvalid) DeoptimizeOnReturn(thread, frame);
-  });
+  DeoptimizeFrames([](const CompiledMethod& code) { return code.state == State::kInvalid; });
 }
 
 void CodeCache::InvalidateDependants(Thread* thread, Class* new_class) {
@@ -211,7 +206,7 @@ void CodeCache::Sweep(Thread* thread, bool everything) {
   if (everything) {
     for (const auto& code : all_) RetireLocked(*code);
   }
-  ForEachCompiledFrame([](Thread&, const CompiledFrame& frame) { frame.code->is_on_stack = true; });
+  FlagCodeOnStacks();
   FreeRetired();
 }
 

@@ -28,6 +28,8 @@ struct CompileTask {
   // Counts compilations from 1, as they begin.
   int32_t id = 0;
   bool is_blocking = false;
+  // It is left out of the statistics.
+  bool is_trial = false;
 };
 
 // A host::Assumption that outlives its compilation: objects are indices of cells.

@@ -16,6 +16,7 @@ constexpr int kLossesPerMethod = 24;
 struct Histories {
   std::mutex mutex;
   std::vector<MethodHistory*> all;
+  uint64_t times_forgotten = 0;
 };
 
 Histories& histories = *new Histories;
@@ -36,7 +37,10 @@ void MethodHistory::ForEach(absl::FunctionRef<void(MethodHistory&)> visit) {
   for (MethodHistory* history : histories.all) visit(*history);
 }
 
+uint64_t MethodHistory::times_forgotten() { return histories.times_forgotten; }
+
 void MethodHistory::ForgetDying() {
+  ++histories.times_forgotten;
   std::erase_if(histories.all,
                 [](MethodHistory* history) { return history->method->owner()->space().is_dying(); });
   ForEach([](MethodHistory& history) {

@@ -34,6 +34,7 @@ struct MethodHistory {
   static void ForEach(absl::FunctionRef<void(MethodHistory&)> visit);
   // With the world stopped: drops the histories of dying methods, and dying classes from profiles.
   static void ForgetDying();
+  static uint64_t times_forgotten();
 
   explicit MethodHistory(Method* of) : method(of) {}
 
@@ -66,7 +67,10 @@ struct MethodHistory {
   int32_t back_edge_period = method_defaults.back_edge_countdown;
   // How often its code was thrown away after a trap.
   std::atomic<uint32_t> recompilations = 0;
-  std::atomic<bool> is_queued[2] = {};
+  // How many more back edges may pass in search of the loop that has just got code.
+  int32_t osr_misses = 0;
+  // For the method, and for on-stack replacement: 0 unless it is queued, and then how often it was asked for.
+  std::atomic<uint32_t> requests[2] = {};
   // A bit for each way in which it cannot be compiled. See the policy.
   std::atomic<uint8_t> refusals = 0;
 

@@ -4,12 +4,9 @@
 #include <cstdint>
 
 #include "compiler/host/runtime_call.h"
-#include "runtime/classes/value.h"
+#include "runtime/threads/stack_walk.h"
 
 namespace fathom::vm {
-
-class Method;
-class Thread;
 
 inline constexpr int kIntegerArgumentRegisters = 6;
 inline constexpr int kFloatArgumentRegisters = 8;
@@ -18,6 +15,20 @@ inline constexpr int kFloatArgumentRegisters = 8;
 struct RegisterArguments {
   uint64_t integers[kIntegerArgumentRegisters];
   uint64_t floats[kFloatArgumentRegisters];
+};
+
+// What a method's entry stub leaves on the stack. The further arguments follow.
+struct EntryStubFrame {
+  RegisterArguments registers;
+  uint64_t padding;
+  const uint8_t* return_address;
+};
+
+// What a runtime call's stub leaves on the stack. Changes to the registers take effect.
+struct RuntimeStubFrame {
+  SavedRegisters registers;
+  uint64_t call;
+  const uint8_t* return_address;
 };
 
 // A call of compiled code from C++.
