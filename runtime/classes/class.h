@@ -78,6 +78,8 @@ class Class : public host::Class {
   std::atomic<uint32_t> array_class = 0;
   Ref mirror;
   std::atomic<bool> is_initialized = false;
+  uint16_t modifiers = 0;
+  uint32_t plain_instance_size = 0;
 
   Shape shape;
 

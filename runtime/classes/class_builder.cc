@@ -184,6 +184,17 @@ void BuildPool(Class* klass) {
   self.state.store(PoolEntry::State::kResolved, std::memory_order_relaxed);
 }
 
+// A nested class has the modifiers of its source in InnerClasses.
+uint16_t ModifiersOf(const ClassFile& file) {
+  uint16_t modifiers = file.access_flags;
+  for (const bytecode::InnerClass& entry : file.inner_classes) {
+    if (entry.inner_class == 0 || file.pool.ClassNameAt(entry.inner_class) != file.name) continue;
+    modifiers = entry.access_flags;
+    break;
+  }
+  return modifiers & ~(bytecode::kAccSuper | bytecode::kAccModule);
+}
+
 }  // namespace
 
 Class* BuildClass(MetadataSpace& space, ClassParts parts, const VtablePlan& vtable) {
@@ -197,6 +208,7 @@ Class* BuildClass(MetadataSpace& space, ClassParts parts, const VtablePlan& vtab
   klass->super = parts.super;
   klass->direct_interfaces = CopyTo<Class*>(space, parts.interfaces);
   klass->access_flags = file->access_flags;
+  klass->modifiers = ModifiersOf(*file);
   klass->is_final = file->Is(bytecode::kAccFinal);
   klass->is_interface = file->Is(bytecode::kAccInterface);
   klass->is_abstract = file->Is(bytecode::kAccAbstract);
@@ -211,6 +223,9 @@ Class* BuildClass(MetadataSpace& space, ClassParts parts, const VtablePlan& vtab
   LayOutInstanceFields(klass);
   BuildMethods(klass, vtable);
   klass->has_finalizer = HasFinalizer(klass);
+  const bool is_special = klass->has_finalizer || klass->shape.kind == Shape::Kind::kMirror;
+  if (!klass->is_abstract && !klass->is_interface && !is_special)
+    klass->plain_instance_size = klass->instance_size;
   BuildPool(klass);
   return klass;
 }
@@ -235,6 +250,8 @@ Class* BuildArrayClass(JavaKind element, Class* component, std::span<Class* cons
   klass->component_address = LowAddress(component);
   klass->access_flags =
       (origin->access_flags & bytecode::kAccPublic) | bytecode::kAccAbstract | bytecode::kAccFinal;
+  constexpr uint16_t kVisibility = bytecode::kAccPublic | bytecode::kAccProtected | bytecode::kAccPrivate;
+  klass->modifiers = (origin->modifiers & kVisibility) | bytecode::kAccAbstract | bytecode::kAccFinal;
   klass->is_final = component == nullptr || component->is_final;
   klass->shape.kind = component != nullptr ? Shape::Kind::kReferenceArray : Shape::Kind::kPrimitiveArray;
   klass->shape.element_size_log2 = SizeLog2(element);

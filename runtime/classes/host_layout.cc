@@ -21,6 +21,12 @@ void DescribeClassLayout(host::Layout& layout) {
   layout.class_mirror = offsetof(Class, mirror);
   layout.class_element_kind = offsetof(Class, element_kind);
   layout.class_is_initialized = offsetof(Class, is_initialized);
+  layout.class_is_hidden = offsetof(Class, is_hidden);
+  layout.class_modifiers = offsetof(Class, modifiers);
+  layout.class_access_flags = offsetof(Class, access_flags);
+  // The low half of the pointer is the whole address.
+  layout.class_super = offsetof(Class, super);
+  layout.class_instance_size = offsetof(Class, plain_instance_size);
   layout.mirror_class = kMirrorClassOffset;
   layout.resolved_method_target = known_fields.resolved_method_target;
   layout.member_name_index = known_fields.member_name_index;

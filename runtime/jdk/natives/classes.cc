@@ -74,16 +74,8 @@ const InnerClass* OwnInnerClassEntry(const Class* klass) {
 
 constexpr int32_t kModifiersOfPrimitive = bytecode::kAccPublic | bytecode::kAccFinal | bytecode::kAccAbstract;
 
-int32_t GetModifiers(Thread* thread, Class* klass) {
-  constexpr int32_t kVisibility = bytecode::kAccPublic | bytecode::kAccProtected | bytecode::kAccPrivate;
-  if (klass == nullptr) return kModifiersOfPrimitive;
-  if (klass->is_array()) {
-    return (GetModifiers(thread, klass->component_class()) & kVisibility) | bytecode::kAccFinal |
-           bytecode::kAccAbstract;
-  }
-  const InnerClass* entry = OwnInnerClassEntry(klass);
-  const int32_t modifiers = entry != nullptr ? int32_t{entry->access_flags} : klass->access_flags;
-  return modifiers & ~(bytecode::kAccSuper | bytecode::kAccModule);
+int32_t GetModifiers(Thread*, Class* klass) {
+  return klass == nullptr ? kModifiersOfPrimitive : klass->modifiers;
 }
 
 int32_t GetAccessFlags(Thread*, Class* klass) {
