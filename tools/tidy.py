@@ -21,7 +21,8 @@ BATCH_SIZE = 24
 CACHE = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache") / "fathom" / "tidy"
 JDK = pathlib.Path(shutil.which("javac") or "javac").resolve().parents[1]
 INCLUDE_FOLDERS = [".", "api"]
-FLAGS = ["-std=c++20", f"-isystem{JDK}/include", f"-isystem{JDK}/include/linux"] + ["-I" + f for f in INCLUDE_FOLDERS]
+FLAGS = ["-std=c++20", "-march=x86-64-v3", "-DXBYAK_NO_EXCEPTION", "-Wno-deprecated-declarations",
+         f"-isystem{JDK}/include", f"-isystem{JDK}/include/linux", *("-I" + folder for folder in INCLUDE_FOLDERS)]
 
 
 @functools.cache

@@ -31,7 +31,7 @@ absl::StatusOr<std::span<const PhaseRecord>> SelectPhases(const Recording& recor
   const std::span<const PhaseRecord> all = recording.phases;
   if (all.empty()) return absl::FailedPreconditionError("the compilation ended before it had a graph");
   if (options.phase == "all" || (options.phase.empty() && options.format == Format::kXml)) return all;
-  if (options.phase.empty()) {
+  if (options.phase.empty() || Simplified(options.phase) == "beforematching") {
     const auto scheduled =
         std::find_if(all.begin() + 1, all.end(), [](const PhaseRecord& phase) { return phase.is_scheduled; });
     return std::span(scheduled - 1, 1);

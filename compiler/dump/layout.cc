@@ -50,6 +50,21 @@ Layout SeaOf(const PhaseRecord& phase) {
   return sea;
 }
 
+// The sea, with room for what the phase removed, unless that would swamp it.
+Layout SeaWithRemovedOf(const Recording& recording, size_t index) {
+  Layout sea = SeaOf(recording.phases[index]);
+  if (index == 0) return sea;
+  const Layout before = SeaOf(recording.phases[index - 1]);
+  std::map<int, Layout::Box> removed = before.boxes;
+  std::erase_if(removed, [&](const auto& entry) { return sea.boxes.contains(entry.first); });
+  if (removed.size() > sea.boxes.size()) return sea;
+  for (const auto& [edge, points] : before.edges) {
+    if (removed.contains(edge.to)) sea.edges[edge];
+  }
+  sea.boxes.merge(removed);
+  return sea;
+}
+
 // In the final code, a block's rows are its instructions.
 Layout BlocksOf(const Recording& recording, const PhaseRecord& phase) {
   constexpr size_t kHeadingCharacters = 22;
@@ -162,7 +177,8 @@ absl::StatusOr<Layouts> LayOut(const Recording& recording, View view) {
   // From the end, so that if the budget runs out the optimized graph has had its turn.
   for (size_t index = recording.phases.size(); index-- > 0;) {
     const PhaseRecord& phase = recording.phases[index];
-    Layout own = view == View::kSea ? SeaOf(phase) : BlocksOf(recording, phase);
+    if (!phase.changed) continue;
+    Layout own = view == View::kSea ? SeaWithRemovedOf(recording, index) : BlocksOf(recording, phase);
     if (own.boxes.size() > kMostBoxesInALayout) continue;
     Layout both = result.layouts.empty() ? Layout() : Union(result.layouts.back(), own);
     if (!both.boxes.empty() && BulkOf(both) <= kMostGrowth * std::min(least_bulk, BulkOf(own))) {

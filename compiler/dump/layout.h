@@ -36,7 +36,7 @@ struct Layout {
 
 struct Layouts {
   std::vector<Layout> layouts;
-  // For each phase, an index; kNone if it is too large.
+  // For each phase, an index; kNone if it is too large, or changed nothing.
   std::vector<int> of_phase;
 };
 

@@ -28,6 +28,7 @@ using Topic = ir::Remark::Topic;
 // Lines shown around those that have code: the method's head, and its closing brace.
 constexpr int kLinesBefore = 1;
 constexpr int kLinesAfter = 1;
+constexpr float kRareFrequency = 0.01F;
 
 int IdOf(const ir::Node* node) { return node == nullptr ? kNone : static_cast<int>(node->id()); }
 
@@ -63,7 +64,9 @@ std::string DetailOf(const ir::Graph& graph, const ir::Node& node) {
   if (node.is_constant())
     return node.type()->method != nullptr ? name_of(*node.type()->method) : ir::TypeText(node.type());
   switch (node.info().attribute) {
-    case ir::AttributeKind::kProbability: return absl::StrFormat("p=%.5g", node.probability());
+    case ir::AttributeKind::kProbability:
+      return absl::StrFormat("p=%.*g", node.probability() > 0.99F ? 5 : 2, node.probability());
+    case ir::AttributeKind::kType: return "";
     case ir::AttributeKind::kLoop: return LoopText(node.attribute().As<ir::LoopInfo>().flags);
     case ir::AttributeKind::kMethod:
       return node.attribute().bits() == 0 ? "" : name_of(*node.attribute().As<const host::Method*>());
@@ -114,11 +117,14 @@ bool IsAboutACall(const RemarkRecord& remark) {
   return remark.topic == Topic::kInlining || remark.topic == Topic::kIntrinsic;
 }
 
-// The bcis and callees from the compiled method down to the remark's own callee.
-std::vector<int> PathOf(const Recording& recording, const RemarkRecord& remark) {
+// Sorts remarks on calls as a walk of the inlining tree, and the others after them, by their source lines.
+std::vector<int> OrderOf(const Recording& recording, const RemarkRecord& remark) {
+  const bool is_call = IsAboutACall(remark);
   std::vector<int> path = {remark.callee};
-  for (const PositionRecord* link : recording.ChainOf(remark.position))
-    path.insert(path.begin(), {link->method, link->bci});
+  for (const PositionRecord* link : recording.ChainOf(remark.position)) {
+    path.insert(path.begin(), {link->method, is_call ? link->bci : link->line});
+  }
+  path.insert(path.begin(), is_call ? 0 : 1);
   return path;
 }
 
@@ -211,6 +217,8 @@ void Recorder::OnRemark(const ir::Graph& graph, const ir::Remark& remark) {
   RecordPositions(graph);
   RemarkRecord& record = recording_.remarks.emplace_back(
       RemarkRecord{remark.topic, remark.is_applied, remark.position, Printable(remark.message)});
+  if (remark.topic == Topic::kVectorization && !remark.is_applied)
+    record.message.insert(0, "not vectorized: ");
   if (remark.callee != nullptr) record.callee = IndexOf(*remark.callee);
   if (remark.blocker != nullptr) {
     record.blocker = absl::StrCat(ir::NameOf(*remark.blocker), " n", remark.blocker->id());
@@ -248,8 +256,11 @@ void Recorder::RemarkOnWhatIsLeft() {
     if (node.block == kNone || !(is_check || is_allocation || node.op == ir::Op::kLock)) continue;
     const Topic topic = is_check ? Topic::kCheck : is_allocation ? Topic::kAllocation : Topic::kLock;
     const std::string what = is_check ? node.detail.substr(0, node.detail.find(',')) : NameOf(topic);
-    const std::string message =
-        absl::StrCat(what, " kept", phase.blocks[node.block].loop_depth > 0 ? ", in a loop" : "");
+    const BlockRecord& block = phase.blocks[node.block];
+    const char* const where = block.frequency < kRareFrequency ? ", on a rare path"
+                              : block.loop_depth > 0           ? ", in a loop"
+                                                               : "";
+    const std::string message = absl::StrCat(what, " kept", where);
     if (!explained.contains({topic, node.position}) && seen.insert({node.position, message}).second) {
       recording_.remarks.push_back({topic, false, node.position, message});
     }
@@ -258,9 +269,8 @@ void Recorder::RemarkOnWhatIsLeft() {
 
 Recording Recorder::Take() {
   std::multimap<std::vector<int>, RemarkRecord> ordered;
-  for (RemarkRecord& remark : std::exchange(recording_.remarks, {})) {
-    std::vector<int> path = IsAboutACall(remark) ? PathOf(recording_, remark) : std::vector{INT_MAX};
-    ordered.emplace(std::move(path), std::move(remark));
+  for (const RemarkRecord& remark : std::exchange(recording_.remarks, {})) {
+    ordered.emplace(OrderOf(recording_, remark), remark);
   }
   for (auto& [path, remark] : ordered) recording_.remarks.push_back(std::move(remark));
   return std::move(recording_);

@@ -35,13 +35,26 @@ std::string BlockHeading(const PhaseRecord& phase, int index) {
                       block.loop_depth > 0 ? absl::StrCat("  loop depth ", block.loop_depth) : "");
 }
 
+// The location is shown only where it changes.
 void AppendNode(std::string& out, const Recording& recording, const PhaseRecord& phase,
-                const NodeRecord& node, bool with_states) {
+                const NodeRecord& node, bool with_states, std::string& last_location) {
   const std::string text =
       absl::StrCat(NodeText(phase, node, with_states), node.type.empty() ? "" : " : ", node.type);
   const std::vector<const PositionRecord*> chain = recording.ChainOf(node.position);
-  AppendLine(out, absl::StrFormat("%7s  %-72s  %s", absl::StrCat("n", node.id), text,
-                                  chain.empty() ? "" : recording.LocationOf(*chain[0])));
+  const std::string location = chain.empty() ? "" : recording.LocationOf(*chain[0]);
+  const bool is_new = std::exchange(last_location, location) != location;
+  AppendLine(out,
+             absl::StrFormat("%7s  %-72s  %s", absl::StrCat("n", node.id), text, is_new ? location : ""));
+}
+
+// Lines that repeat become one, with a count.
+std::string Condensed(const std::vector<std::string>& lines) {
+  std::string out;
+  for (auto line = lines.begin(), next = line; line != lines.end(); line = next) {
+    next = std::find_if(line, lines.end(), [&](const std::string& other) { return other != *line; });
+    AppendLine(out, next - line == 1 ? *line : absl::StrCat(*line, " (", next - line, " times)"));
+  }
+  return out;
 }
 
 // What identifies a remark in another compilation, which may have other node ids and line numbers.
@@ -101,15 +114,16 @@ std::string Shortened(std::string text, size_t limit) {
 
 std::string GraphText(const Recording& recording, const PhaseRecord& phase, bool with_states) {
   std::string out = absl::StrCat(recording.title(), ", ", phase.name, ": ", phase.nodes.size(), " nodes\n");
+  std::string location;
   for (size_t index = 0; index < phase.blocks.size(); ++index) {
     AppendLine(out, BlockHeading(phase, static_cast<int>(index)));
     for (const int id : phase.blocks[index].nodes)
-      AppendNode(out, recording, phase, *phase.Find(id), with_states);
+      AppendNode(out, recording, phase, *phase.Find(id), with_states, location);
   }
   if (!with_states) return out;
   AppendLine(out, "Frame states:");
   for (const NodeRecord& node : phase.nodes) {
-    if (node.is_state()) AppendNode(out, recording, phase, node, true);
+    if (node.is_state()) AppendNode(out, recording, phase, node, true, location);
   }
   return out;
 }
@@ -126,7 +140,6 @@ std::string AssemblyText(const Recording& recording, bool with_bytes) {
                  block == kNone
                      ? "Out of line:"
                      : BlockHeading(recording.phases.empty() ? no_phase : recording.phases.back(), block));
-      location.clear();
     }
     if (const std::string here = recording.FullLocationOf(instruction.position);
         !here.empty() && here != location) {
@@ -165,7 +178,7 @@ std::string ExplanationText(const Recording& recording) {
   std::string out = absl::StrCat(recording.title(), ": ", recording.bytecode_bytes,
                                  " bytes of bytecode became ", recording.code_bytes, " bytes of code\n");
   for (const auto& section : kSections) {
-    std::string lines;
+    std::vector<std::string> lines;
     std::string last_source;
     for (const RemarkRecord& remark : recording.remarks) {
       // A section covers the topics up to its own.
@@ -179,12 +192,12 @@ std::string ExplanationText(const Recording& recording) {
         const std::string source = absl::StrCat(
             indent, is_tree ? recording.LocationOf(*chain[0]) : recording.FullLocationOf(remark.position),
             "  ", recording.SourceLineOf(*chain[0]));
-        if (std::exchange(last_source, source) != source) AppendLine(lines, source);
+        if (std::exchange(last_source, source) != source) lines.push_back(source);
       }
-      AppendLine(lines,
-                 absl::StrCat(indent, remark.is_applied ? "  + " : "  - ", RemarkText(recording, remark)));
+      lines.push_back(
+          absl::StrCat(indent, remark.is_applied ? "  + " : "  - ", RemarkText(recording, remark)));
     }
-    if (!lines.empty()) absl::StrAppend(&out, "\n", section.first, "\n", lines);
+    if (!lines.empty()) absl::StrAppend(&out, "\n", section.first, "\n", Condensed(lines));
   }
   return recording.remarks.empty() ? out + "It has no calls, checks, allocations or loops.\n" : out;
 }

@@ -49,6 +49,9 @@ std::vector<std::string> NearMatches(absl::string_view name, std::span<const std
   }
   std::sort(ranked.begin(), ranked.end());
   ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  if (!ranked.empty() && ranked.front().first <= limit) {
+    std::erase_if(ranked, [&](const auto& match) { return match.first > limit; });
+  }
   ranked.resize(std::min(ranked.size(), kMostMatches));
   std::vector<std::string> matches;
   for (auto& [distance, match] : ranked) matches.push_back(std::move(match));

@@ -13,6 +13,7 @@ function addTo(map, key, value) {
 class Compilation {
   constructor(data) {
     Object.assign(this, data);
+    this.emitters = new Set(this.code.map((instruction) => instruction.node));
     this.steps = [];  // The phases that changed something.
     this.phases.forEach((phase, index) => {
       phase.index = index;
@@ -113,5 +114,6 @@ function selectPosition(index) {
 
 function isInstructionLit(instruction) {
   const {node, positions} = state.selection;
-  return node === NONE ? positions.has(instruction.position) : instruction.node === node;
+  // A node that was folded into another's instruction has none of its own.
+  return node !== NONE && state.compilation.emitters.has(node) ? instruction.node === node : positions.has(instruction.position);
 }

@@ -98,7 +98,7 @@ function nodePanel() {
   const fact = (name, text) => text ? [element("div", "row", comment(name.padEnd(10)), text)] : [];
   return [
     heading(`n${id} ${node.name}${home === phase ? "" : ` (not in this phase; as in ${home.name})`}`),
-    prose(compilation.opcodes[node.op].meaning),
+    prose(compilation.opcodes[node.op].meaning.replaceAll("`", "")),
     ...fact("detail", node.detail),
     ...fact("type", node.type),
     ...fact("from", compilation.chain(node.position).map((link) => compilation.location(link)).join(" < ")),
@@ -118,7 +118,7 @@ function changesPanel() {
   for (const {rule} of phase.rules) counts.set(rule, (counts.get(rule) ?? 0) + 1);
   const changed = [...compilation.removedBy(phase), ...phase.nodes].filter((node) => node.block !== NONE && compilation.change(phase, node.id));
   return [
-    heading(`Rules in ${phase.name}`),
+    heading(counts.size > 0 ? `Rules in ${phase.name}` : `${phase.name} used no named rule`),
     ...[...counts].map(([name, count]) => row([gutter(count), name], () => {
       const ids = phase.rules.filter((rule) => rule.rule === name).flatMap((rule) => [rule.node, rule.replacement]);
       state.selection = {node: NONE, nodes: new Set(ids.filter((id) => id !== NONE)), positions: new Set(), matches: null};
