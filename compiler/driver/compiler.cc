@@ -7,6 +7,7 @@
 #include "compiler/ir/phases.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/parse/graph_builder.h"
+#include "compiler/support/recovery.h"
 #include "compiler/support/status_macros.h"
 #include "compiler/x64/backend.h"
 
@@ -40,8 +41,10 @@ absl::StatusOr<host::CompiledCode> Run(const ir::Context& context, const parse::
 }  // namespace
 
 absl::StatusOr<host::CompiledCode> Compiler::Compile(host::Host& host, const CompileRequest& request) {
-  absl::StatusOr<host::CompiledCode> code =
-      Run({arena_, host, options_, target_, request.tier, request.observer}, intrinsics_, request);
+  const ir::Context context = {arena_, host, options_, target_, request.tier, request.observer};
+  absl::StatusOr<host::CompiledCode> code;
+  const absl::Status survived = RunRecoverably([&] { code = Run(context, intrinsics_, request); });
+  if (!survived.ok()) code = survived;
   peak_bytes_ = std::max(peak_bytes_, arena_.bytes_used());
   arena_.Reset();
   return code;

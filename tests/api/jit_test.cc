@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "fathom/extend.h"
@@ -101,6 +102,16 @@ TEST(JitTest, APassCanRewriteTheGraph) {
     }
   });
   EXPECT_EQ(jit.Compile<int32_t(int32_t)>("Api::twice").value()(1).value(), 7);
+}
+
+TEST(JitTest, ABrokenInvariantAbandonsOnlyThatCompilation) {
+  Jit jit = NewJit();
+  bool is_first = true;
+  jit.AddPass("Misuse the graph", [&](ir::Graph& graph) {
+    if (std::exchange(is_first, false)) graph.AppendInput(graph.start(), nullptr);
+  });
+  EXPECT_TRUE(absl::IsInternal(jit.CompileAny("Api::checked").status()));
+  EXPECT_EQ(jit.Compile<int32_t(int32_t)>("Api::checked").value()(3).value(), 3);
 }
 
 TEST(JitTest, SeparateCompilersRunSideBySide) {

@@ -44,15 +44,15 @@ def run(command: list[str], folder: Path, names: list[str]) -> dict[str, str]:
     results: dict[str, str] = {}
     while remaining := [name for name in names if name not in results]:
         try:
-            done = subprocess.run([*command, "-cp", str(folder), "Runner", *remaining], capture_output=True, timeout=TIMEOUT_S)
-            output, death = done.stdout, f"exit {done.returncode}: {done.stderr[:300].decode(errors='replace')}"
+            output = subprocess.run([*command, "-cp", str(folder), "Runner", *remaining], stdout=subprocess.PIPE,
+                                    stderr=subprocess.STDOUT, timeout=TIMEOUT_S).stdout
         except subprocess.TimeoutExpired as timeout:
-            output, death = timeout.stdout or b"", "timed out"
-        printed = dict(text.partition(" ")[::2] for text in output.decode(errors="replace").splitlines())
-        for name in remaining:
-            results[name] = printed.get(name) or death
-            if not printed.get(name):
-                break
+            output = (timeout.stdout or b"") + b"timed out"
+        # Any warning lands in the text of the test that was running, and so differs from HotSpot's.
+        before, *tests = output.decode(errors="replace").split("@@")
+        printed = dict(text.split(":", 1) for text in tests)
+        printed[remaining[0]] = before + printed.get(remaining[0], "did not start")
+        results |= {name: text.strip()[:400] for name, text in printed.items()}
     return results
 
 

@@ -11,10 +11,9 @@ public final class Runner {
     @SuppressWarnings("unchecked")
     public static void main(String[] names) throws ReflectiveOperationException {
         for (String name : names) {
-            System.out.print(name);
+            System.out.print("@@" + name + ":");
             System.out.flush();
             Object test = Class.forName(name).getDeclaredConstructor().newInstance();
-            System.out.print(' ');
             System.out.println(run((ToLongFunction<Inputs>) test));
         }
     }
