@@ -32,9 +32,11 @@ Linear Linear::Leaf(Node* node) {
   return leaf;
 }
 
-Linear Linear::Decompose(Node* node, int depth) {
+Linear Linear::Decompose(Node* node, Interval known, int depth) {
   if (depth == kMaxDepth) return Leaf(node);
-  const auto input = [&](uint32_t slot) { return Decompose(node->input(slot), depth + 1); };
+  const auto input = [&](uint32_t slot) {
+    return Decompose(node->input(slot), Interval::Of(node->input(slot)), depth + 1);
+  };
   Linear sum;
   switch (node->op()) {
     case Op::kAdd: sum = input(0) + input(1); break;
@@ -54,12 +56,14 @@ Linear Linear::Decompose(Node* node, int depth) {
       break;
     case Op::kCast:
       // The cast of a leaf is the same term, with a narrower range.
-      sum = input(ir::slot::kCastValue);
+      sum = Decompose(node->input(ir::slot::kCastValue), known, depth + 1);
       if (sum.count_ == 1 && sum.terms_[0].node->Uncast() == node->Uncast()) return Leaf(node);
       break;
     default: return Leaf(node);
   }
-  return sum.Fits(node->kind()) ? sum : Leaf(node);
+  // Had it wrapped, it would be outside of what is known.
+  const Wide period = Wide{1} << (node->kind() == Kind::kInt ? 32 : 64);
+  return sum.range().IsWithin({known.max - period + 1, known.min + period - 1}) ? sum : Leaf(node);
 }
 
 void Linear::AddTerm(Term term) {

@@ -30,7 +30,7 @@ class Linear {
   Linear(int64_t constant = 0)
       : constant_(constant) {}  // Implicit, so that formulas read as they are written.
   // The node's value. Its arithmetic is taken apart as far as the types show that it does not wrap.
-  static Linear Of(Node* node) { return Decompose(node, 0); }
+  static Linear Of(Node* node) { return Decompose(node, Interval::Of(node), 0); }
   // The node's value as one term.
   static Linear Leaf(Node* node);
 
@@ -59,7 +59,7 @@ class Linear {
     int64_t factor;
   };
 
-  static Linear Decompose(Node* node, int depth);
+  static Linear Decompose(Node* node, Interval known, int depth);
   std::span<const Term> terms() const { return std::span(terms_).first(count_); }
   void AddTerm(Term term);
 

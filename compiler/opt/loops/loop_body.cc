@@ -7,7 +7,7 @@
 namespace fathom::opt::loops {
 namespace {
 
-constexpr float kTripsWithoutProfile = 100;
+constexpr float kTripsWithoutProfile = 512;
 // In iterations for each run of the method.
 constexpr float kLeastWarmFrequency = 0.05F;
 

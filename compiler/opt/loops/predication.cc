@@ -223,8 +223,24 @@ class Predicator {
     }
     for (const Linear& value : needed) Require(value.IsNotNegative(builder_));
     for (Node* node : hoisted) body_.AsTest(node)->Decide(builder_, true);
+    KeepLowerBound(counted, needed);
     if (!hoisted.empty())
       body_.ReportDone(Topic::kCheck, "range checks removed from the loop", hoisted.size());
+  }
+
+  // A counter that is known not to be negative gives simpler addresses and trip counts.
+  void KeepLowerBound(const CountedLoop& counted, const Inequalities& established) {
+    Node* initial = LoopBody::InitialValue(counted.counter);
+    for (const Linear& value : established) {
+      const Linear least = Linear::Of(initial) - value;
+      if (!least.is_constant() || least.constant() <= initial->type()->min ||
+          least.constant() > initial->type()->max)
+        continue;
+      const ir::Type* type = builder_.types().Range(initial->kind(), least.constant(), initial->type()->max);
+      body_.graph().SetInput(counted.counter, ir::slot::kFirstPhiValue + ir::slot::kEntry,
+                             builder_.Cast(body_.entry(), initial, type));
+      return;
+    }
   }
 
   void Decline(const char* message, const Node* check) const {
