@@ -1,5 +1,7 @@
 #include "intrinsics/switches.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "absl/strings/match.h"
@@ -50,6 +52,23 @@ bool IsNamed(const Intrinsic& row, absl::string_view name) {
   if (!absl::ConsumeSuffix(&name, row.name)) return false;
   if (!absl::ConsumeSuffix(&name, "::") && !absl::ConsumeSuffix(&name, ".")) return false;
   return absl::EndsWith(absl::StrCat("/", row.class_name), absl::StrCat("/", bytecode::InternalName(name)));
+}
+
+std::vector<const Intrinsic*> RowsMatching(const std::string& pattern) {
+  const auto matches = [&](absl::string_view text) {
+    return fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
+  };
+  std::vector<const Intrinsic*> rows;
+  for (const Intrinsic* row : BuiltInIntrinsics()) {
+    const std::string name = JavaNameOf(*row);
+    absl::string_view without_descriptor = pattern;
+    absl::ConsumeSuffix(&without_descriptor, row->descriptor);
+    if (IsNamed(*row, without_descriptor) || matches(row->id) || matches(row->id.substr(1)) ||
+        matches(row->family) || matches(name) || matches(name.substr(name.rfind('.') + 1))) {
+      rows.push_back(row);
+    }
+  }
+  return rows;
 }
 
 absl::string_view OptionThatDisables(const Intrinsic& row, const host::Options& options) {

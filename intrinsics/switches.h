@@ -19,6 +19,9 @@ std::string JavaNameOf(const Intrinsic& row);
 // optional, and a dot may stand for the colons.
 bool IsNamed(const Intrinsic& row, absl::string_view name);
 
+// The built-in rows that a name or a family selects. In a pattern, `*` stands for any text.
+std::vector<const Intrinsic*> RowsMatching(const std::string& pattern);
+
 // The name of the option that turns the row off, or nothing.
 absl::string_view OptionThatDisables(const Intrinsic& row, const host::Options& options);
 

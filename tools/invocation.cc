@@ -56,6 +56,7 @@ class InvocationParser {
         AddVmCommand("compile", "Compile every method that has bytecode", CompileCommand);
     compile->add_option("--module", result_.module, "A module of the JDK")
         ->excludes(compile->add_option("FILE", result_.files, "Sources, class files, jars and folders"));
+    AddIntrinsicCommands();
     Add("nodes", "List the kinds of node, as Markdown", NodesCommand);
     Add("options", "List the -XX: options", OptionsCommand);
   }
@@ -98,11 +99,15 @@ class InvocationParser {
     command->add_option_function<std::string>(name, forward, help)->type_name(type);
   }
 
-  CLI::App* AddVmCommand(const char* name, const char* summary, Command function) {
-    CLI::App* const command = Add(name, summary, function);
+  void AddClassOptions(CLI::App* command) {
     command->add_option("--class-path", result_.class_path, "Folders and jars, as a:b; also spelt -cp")
         ->type_name("PATH");
     command->add_option("--jdk", result_.jdk_home, "The JDK 17 whose class library to use")->type_name("DIR");
+  }
+
+  CLI::App* AddVmCommand(const char* name, const char* summary, Command function) {
+    CLI::App* const command = Add(name, summary, function);
+    AddClassOptions(command);
     command->add_option("--tier", result_.tier, "1 to 3 are the quick tier; 4, the default, is the optimizer")
         ->check(CLI::Range(1, 4));
     Forward(command, "--profile", "FILE", "Use what 'run --save-profile=FILE' saved");
@@ -169,6 +174,32 @@ class InvocationParser {
     command->add_flag("--list-passes", result_.lists_passes, "List the passes");
     AddOutput(command);
     AddFormat(command);
+  }
+
+  void AddIntrinsicCommands() {
+    CLI::App* const list = Add("intrinsics", "List the intrinsics", IntrinsicsCommand);
+    list->add_option("PATTERN", result_.method, "An id, a Java name or a family; * stands for any text")
+        ->type_name("");
+    list->add_flag("--json", result_.as_json, "Write JSON");
+
+    CLI::App* const bench = Add("bench", "Time an intrinsic on against off", BenchCommand);
+    AddClassOptions(bench);
+    bench
+        ->add_option("PATTERN", operands_,
+                     "As for 'intrinsics', or a static method after any .java, .class or .jar files")
+        ->required()
+        ->type_name("");
+    bench->add_option("--sizes", result_.sizes, "The lengths of arrays and strings")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, 1 << 20))
+        ->type_name("A,B");
+    bench->add_flag("--hotspot", result_.with_hotspot, "Also time the same Java on HotSpot");
+    bench->add_option("--java", result_.java, "HotSpot's launcher, if it is not the java on the path")
+        ->type_name("FILE");
+    bench->add_flag("--asm", result_.with_listings, "Show the two listings side by side");
+    bench->add_option("--plot", result_.plot, "Draw time against size, as SVG")->type_name("FILE");
+    bench->add_option("--json", result_.output, "Write the results in JMH's shape")->type_name("FILE");
   }
 
   std::vector<std::string> CommandNames() {

@@ -50,6 +50,13 @@ struct Invocation {
   std::vector<std::string> passes;
   bool traces_rules = false;
   bool lists_passes = false;
+
+  // For `bench`, whose JSON goes to `output`.
+  std::vector<int> sizes;
+  bool with_hotspot = false;
+  std::string java;
+  bool with_listings = false;
+  std::string plot;
 };
 
 // For every command but `run`, which has the syntax of `java`. After it has printed the help or the version,

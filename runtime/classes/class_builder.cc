@@ -10,11 +10,12 @@
 #include "absl/strings/str_format.h"
 #include "compiler/bytecode/bytecodes.h"
 #include "compiler/bytecode/descriptor.h"
-#include "intrinsics/table.h"
+#include "intrinsics/switches.h"
 #include "runtime/classes/class_loader.h"
 #include "runtime/classes/field_layout.h"
 #include "runtime/classes/pool_entry.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/flags.h"
 #include "runtime/jdk/special_classes.h"
 #include "runtime/jdk/well_known.h"
 
@@ -150,7 +151,12 @@ void StampIntrinsics(Class* klass) {
   for (Method& method : klass->methods) {
     method.intrinsic = intrinsics::FindIntrinsic(klass->name, method.name, method.descriptor);
     if (method.intrinsic == host::kNoIntrinsic) continue;
-    if (intrinsics::MathFunctionOf(method.intrinsic)) SetKind(method, MethodKind::kMath);
+    // When it is turned off, compiled code runs the bytecode, so the interpreter must too.
+    const intrinsics::Intrinsic& row = *intrinsics::BuiltInIntrinsics()[method.intrinsic - 1];
+    if (intrinsics::MathFunctionOf(method.intrinsic) &&
+        intrinsics::OptionThatDisables(row, flags.compiler).empty()) {
+      SetKind(method, MethodKind::kMath);
+    }
   }
 }
 
