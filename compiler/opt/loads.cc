@@ -113,10 +113,11 @@ class LoadElimination {
   Node* FindKnown(const Address& address, const Node* event, const Node* needed_at) {
     const Known* known = known_.Get(address.base);
     for (int seen = 0; known != nullptr && seen < kRememberedValues; ++seen, known = known->next) {
-      if (known->event == event && known->address.offset == address.offset &&
-          known->address.HasSameIndex(address) && known->address.access.type == address.access.type &&
-          !known->value->is_dead() && known->value->kind() == load_->kind() &&
-          points_.IsAvailableAt(known->value, needed_at)) {
+      // One object may be seen as two classes, whose fields share an offset, on different paths.
+      if (known->event == event && known->address.access.slice == address.access.slice &&
+          known->address.offset == address.offset && known->address.HasSameIndex(address) &&
+          known->address.access.type == address.access.type && !known->value->is_dead() &&
+          known->value->kind() == load_->kind() && points_.IsAvailableAt(known->value, needed_at)) {
         return known->value;
       }
     }
