@@ -35,6 +35,8 @@ constexpr absl::string_view kSkeleton = R"ir(
 // Three ints, three links and two arrays.
 using Locals = std::array<Node*, 8>;
 
+enum Statement { kCompute, kCopy, kAllocate, kField, kElement, kDivide, kCall, kSynchronize, kLoop, kBranch, kStatementCount };
+
 class Generator {
  public:
   Generator(Graph& graph, uint64_t seed) : graph_(graph), builder_(graph, graph.start()), sampler_(seed) {
@@ -43,7 +45,14 @@ class Generator {
   }
 
   void Generate() {
-    Statements(3, 4 + sampler_.Below(12));
+    constexpr int kMostWeight[kStatementCount] = {3, 3, 6, 8, 3, 1, 1, 1, 3, 5};
+    for (int statement = 0; statement < kStatementCount; ++statement) {
+      repertoire_.insert(repertoire_.end(), sampler_.Below(kMostWeight[statement] + 1), static_cast<Statement>(statement));
+    }
+    for (int i = sampler_.Below(5); i > 0; --i) Allocate();
+    Statements(2 + sampler_.Below(2), 3 + sampler_.Below(8));
+    // A trap shows all that the objects hold, and lets none escape.
+    if (!builder_.is_dead() && sampler_.OneIn(2)) builder_.Append(Op::kDeoptimize, {State()}, CheckInfo());
     if (!builder_.is_dead()) builder_.Append(Op::kReturn, {builder_.Add(IntLocal(), Expression())});
     graph_.RemoveDeadNodes();
   }
@@ -126,7 +135,7 @@ class Generator {
   }
 
   void Divide() {
-    Node* divisor = sampler_.OneIn(2) ? builder_.Int(7) : IntLocal();
+    Node* divisor = sampler_.OneIn(2) ? builder_.Int(7) : builder_.Add(IntLocal(), builder_.Int(sampler_.Below(5)));
     Node* pin = Require(!builder_.Equal(divisor, builder_.Int(0)), Failure::kDivisionByZero);
     if (pin == nullptr) return;
     Node* quotient = builder_.Divide(sampler_.OneIn(2) ? Op::kDiv : Op::kMod, IntLocal(), divisor, pin);
@@ -141,7 +150,7 @@ class Generator {
                                      {State(), builder_.Class(klass), builder_.Int(4)}, JavaKind::kInt);
     } else {
       Node* link = builder_.Append(Op::kAllocate, type, {State(), builder_.Class(klass)});
-      if (sampler_.OneIn(2))
+      if (!sampler_.OneIn(8))
         builder_.Store(link, nullptr, LinkLocal(), builder_.FieldAccess(*link_.instance_fields[2]));
       LinkLocal() = link;
     }
@@ -163,8 +172,8 @@ class Generator {
     locks_.pop_back();
   }
 
-  void Branch(int depth) {
-    const Fork fork = builder_.Branch(AnyCondition(), sampler_.OneIn(2) ? 0.5F : 0.05F);
+  void Branch(int depth, Condition condition) {
+    const Fork fork = builder_.Branch(condition, sampler_.OneIn(2) ? 0.5F : 0.05F);
     const Locals before = locals_;
     std::vector<Node*> ends;
     std::vector<Locals> outcomes;
@@ -172,7 +181,7 @@ class Generator {
       locals_ = before;
       builder_.set_control(way);
       Statements(depth - 1, sampler_.Below(4));
-      if (!builder_.is_dead() && locks_.empty() && sampler_.OneIn(12))
+      if (!builder_.is_dead() && locks_.empty() && sampler_.OneIn(24))
         builder_.Append(Op::kReturn, {Expression()});
       if (builder_.is_dead()) continue;
       ends.push_back(builder_.control());
@@ -180,8 +189,16 @@ class Generator {
     }
     if (ends.empty()) return;
     Node* merge = builder_.Region(ends);
-    for (size_t local = 0; local < locals_.size(); ++local)
+    for (size_t local = 0; local < locals_.size(); ++local) {
       locals_[local] = builder_.Phi(merge, {outcomes.front()[local], outcomes.back()[local]});
+    }
+    if (ends.size() == 2 && sampler_.OneIn(3)) {
+      // A test that the merge decides, with a load between the two.
+      const Condition decided = builder_.Less(builder_.Phi(merge, {builder_.Int(0), outcomes[1][0]}), builder_.Int(1));
+      const Access access = builder_.FieldAccess(*link_.instance_fields[0]);
+      IntLocal() = builder_.Load(graph_.types().All(Kind::kInt), nullptr, graph_.nodes()[6], nullptr, access);
+      Branch(depth, decided);
+    }
   }
 
   void Loop(int depth) {
@@ -212,24 +229,21 @@ class Generator {
   }
 
   void Statements(int depth, int count) {
-    for (; count > 0 && !builder_.is_dead(); --count) {
-      switch (sampler_.Below(depth > 0 ? 20 : 14)) {
-        case 0:
-        case 1: IntLocal() = Expression(); break;
-        case 2: LinkLocal() = sampler_.OneIn(8) ? builder_.Null() : LinkLocal(); break;
-        case 3:
-        case 4:
-        case 5: Allocate(); break;
-        case 6:
-        case 7: AccessElement(); break;
-        case 8: sampler_.OneIn(2) ? Call() : Divide(); break;
-        case 14: Synchronize(depth); break;
-        case 15: Loop(depth); break;
-        case 16:
-        case 17:
-        case 18:
-        case 19: Branch(depth); break;
-        default: AccessField();
+    while (count > 0 && !builder_.is_dead()) {
+      const Statement statement = repertoire_[sampler_.Below(static_cast<int>(repertoire_.size()))];
+      if (depth == 0 && statement >= kSynchronize) continue;
+      --count;
+      switch (statement) {
+        case kCompute: IntLocal() = Expression(); break;
+        case kCopy: LinkLocal() = sampler_.OneIn(16) ? builder_.Null() : LinkLocal(); break;
+        case kAllocate: Allocate(); break;
+        case kField: AccessField(); break;
+        case kElement: AccessElement(); break;
+        case kDivide: Divide(); break;
+        case kCall: Call(); break;
+        case kSynchronize: Synchronize(depth); break;
+        case kLoop: Loop(depth); break;
+        default: Branch(depth, AnyCondition());
       }
     }
   }
@@ -238,6 +252,8 @@ class Generator {
   Builder builder_;
   test::Sampler sampler_;
   const host::Class& link_ = *graph_.host().FindClass("Link", nullptr);
+  // Each program has a mix of its own, so that some are dense in what others lack.
+  std::vector<Statement> repertoire_ = {kField};
   Locals locals_;
   std::vector<Node*> locks_;
   int bci_ = 0;
