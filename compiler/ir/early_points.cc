@@ -13,6 +13,15 @@ EarlyPoints::EarlyPoints(const Graph& graph, const ControlFlow& flow)
   }
 }
 
+void EarlyPoints::Forget(Node* node) {
+  for (pending_.push_back(node); !pending_.empty();) {
+    const Node* top = pending_.pop_back();
+    if (top->Has(kFixed) || top->Is(Op::kPhi) || points_.Get(top) == nullptr) continue;
+    points_[top] = nullptr;
+    for (const Edge& use : top->uses()) pending_.push_back(use.user);
+  }
+}
+
 Node* EarlyPoints::Compute(Node* node) {
   pending_.push_back(node);
   while (!pending_.empty()) {

@@ -1,7 +1,8 @@
 // The order of fixed nodes, and for each floating node the earliest point at which it can be computed.
 //
-// Like the ControlFlow that it extends, it is a snapshot. An answer is kept once it is given, so it may lie
-// lower than need be after a node's inputs have moved up.
+// Like the ControlFlow that it extends, it is a snapshot. An answer is kept once it is given. When a node's
+// inputs move up, value numbering may give it uses that its old point does not dominate, so it must be
+// forgotten.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,9 @@ class EarlyPoints {
     Node* known = points_.Get(node);
     return known != nullptr ? known : Compute(node);
   }
+
+  // Drops what is known of a floating node that has changed, and of all that follows from it.
+  void Forget(Node* node);
 
   // Of two fixed nodes. A node dominates itself.
   bool Dominates(const Node* a, const Node* b) const {

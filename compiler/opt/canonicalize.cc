@@ -94,11 +94,12 @@ ValueCanonicalizer::~ValueCanonicalizer() {
   for (Node* node : set_aside_) graph_.Queue(node);
 }
 
-void ValueCanonicalizer::Drain() {
+void ValueCanonicalizer::Drain(EarlyPoints* points) {
   while (Node* node = graph_.TakeQueued()) {
     if (node->Has(ir::kFixed)) {
       set_aside_.push_back(node);
     } else {
+      if (points != nullptr) points->Forget(node);
       VisitFloating(graph_, node);
     }
   }

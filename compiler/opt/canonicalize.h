@@ -6,7 +6,7 @@
 // narrow, so a pass that gives a phi new values must see to its type.
 #pragma once
 
-#include "compiler/ir/builder.h"
+#include "compiler/ir/early_points.h"
 
 namespace fathom::opt {
 
@@ -22,7 +22,8 @@ class ValueCanonicalizer {
   explicit ValueCanonicalizer(ir::Graph& graph) : graph_(graph), set_aside_(graph.arena()) {}
   ~ValueCanonicalizer();
 
-  void Drain();
+  // It keeps `points` true, if they are given.
+  void Drain(ir::EarlyPoints* points = nullptr);
 
  private:
   ir::Graph& graph_;

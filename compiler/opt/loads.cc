@@ -71,7 +71,7 @@ class LoadElimination {
   void Run() {
     ForEachNode(graph_, Op::kLoad, [&](Node* load) {
       Visit(load);
-      canonicalizer_.Drain();
+      canonicalizer_.Drain(&points_);
     });
   }
 

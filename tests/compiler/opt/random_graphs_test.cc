@@ -35,7 +35,19 @@ constexpr absl::string_view kSkeleton = R"ir(
 // Three ints, three links and two arrays.
 using Locals = std::array<Node*, 8>;
 
-enum Statement { kCompute, kCopy, kAllocate, kField, kElement, kDivide, kCall, kSynchronize, kLoop, kBranch, kStatementCount };
+enum Statement {
+  kCompute,
+  kCopy,
+  kAllocate,
+  kField,
+  kElement,
+  kDivide,
+  kCall,
+  kSynchronize,
+  kLoop,
+  kBranch,
+  kStatementCount
+};
 
 class Generator {
  public:
@@ -47,7 +59,8 @@ class Generator {
   void Generate() {
     constexpr int kMostWeight[kStatementCount] = {3, 3, 6, 8, 3, 1, 1, 1, 3, 5};
     for (int statement = 0; statement < kStatementCount; ++statement) {
-      repertoire_.insert(repertoire_.end(), sampler_.Below(kMostWeight[statement] + 1), static_cast<Statement>(statement));
+      repertoire_.insert(repertoire_.end(), sampler_.Below(kMostWeight[statement] + 1),
+                         static_cast<Statement>(statement));
     }
     for (int i = sampler_.Below(5); i > 0; --i) Allocate();
     Statements(2 + sampler_.Below(2), 3 + sampler_.Below(8));
@@ -135,7 +148,8 @@ class Generator {
   }
 
   void Divide() {
-    Node* divisor = sampler_.OneIn(2) ? builder_.Int(7) : builder_.Add(IntLocal(), builder_.Int(sampler_.Below(5)));
+    Node* divisor =
+        sampler_.OneIn(2) ? builder_.Int(7) : builder_.Add(IntLocal(), builder_.Int(sampler_.Below(5)));
     Node* pin = Require(!builder_.Equal(divisor, builder_.Int(0)), Failure::kDivisionByZero);
     if (pin == nullptr) return;
     Node* quotient = builder_.Divide(sampler_.OneIn(2) ? Op::kDiv : Op::kMod, IntLocal(), divisor, pin);
@@ -194,7 +208,8 @@ class Generator {
     }
     if (ends.size() == 2 && sampler_.OneIn(3)) {
       // A test that the merge decides, with a load between the two.
-      const Condition decided = builder_.Less(builder_.Phi(merge, {builder_.Int(0), outcomes[1][0]}), builder_.Int(1));
+      const Condition decided =
+          builder_.Less(builder_.Phi(merge, {builder_.Int(0), outcomes[1][0]}), builder_.Int(1));
       const Access access = builder_.FieldAccess(*link_.instance_fields[0]);
       IntLocal() = builder_.Load(graph_.types().All(Kind::kInt), nullptr, graph_.nodes()[6], nullptr, access);
       Branch(depth, decided);
@@ -306,7 +321,7 @@ int Setting(const char* name, int otherwise) {
 
 TEST(RandomGraphsTest, PassesKeepTheBehaviour) {
   const int first = Setting("FATHOM_FIRST_GRAPH", 0);
-  for (int seed = first; seed < first + Setting("FATHOM_RANDOM_GRAPHS", 300) && !HasFailure(); ++seed)
+  for (int seed = first; seed < first + Setting("FATHOM_RANDOM_GRAPHS", 800) && !HasFailure(); ++seed)
     CheckProgram(seed);
 }
 
