@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "compiler/bytecode/bytecode_stream.h"
 #include "compiler/host/compiled_code.h"
 #include "compiler/parse/bytecode_loops.h"
@@ -18,6 +19,14 @@ using bytecode::Instruction;
 
 // Liveness takes a bit for each local in each block.
 constexpr size_t kMaxLivenessBits = size_t{1} << 27;
+
+bool NestsTooDeeply(const BytecodeBlock* block) {
+  int depth = 0;
+  for (const BytecodeBlock* head = block; head != nullptr && head->is_loop_head; head = head->outer_head) {
+    if (++depth > BlockMap::kMaxLoopDepth) return true;
+  }
+  return false;
+}
 
 // Cuts a method into blocks and links them. A jsr leads to its subroutine, and a ret nowhere yet.
 class BlockFinder {
@@ -167,6 +176,9 @@ absl::StatusOr<const BlockMap*> BlockMap::Build(Arena& arena, const bytecode::Co
   ASSIGN_OR_RETURN(map->blocks_, OrderBlocksAndFindLoops(arena, start, side_entry));
   if (map->blocks_.size() * code.max_locals > kMaxLivenessBits) {
     return absl::ResourceExhaustedError("too many local variables in too many blocks");
+  }
+  if (std::any_of(map->blocks_.begin(), map->blocks_.end(), NestsTooDeeply)) {
+    return absl::ResourceExhaustedError(absl::StrCat("loops nest more than ", kMaxLoopDepth, " deep"));
   }
   map->has_loops_ = std::any_of(map->blocks_.begin(), map->blocks_.end(),
                                 [](const BytecodeBlock* block) { return block->is_loop_head; });

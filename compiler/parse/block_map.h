@@ -77,6 +77,8 @@ class BlockMap {
  public:
   // Copying stops here.
   static constexpr size_t kMaxBlocks = 100'000;
+  // A loop's phis and its copies grow with the square of the depth.
+  static constexpr int kMaxLoopDepth = 100;
 
   // `entry_bci` is host::kMethodEntry, or where an on-stack replacement enters.
   static absl::StatusOr<const BlockMap*> Build(Arena& arena, const bytecode::Code& code, int32_t entry_bci);

@@ -124,6 +124,17 @@ TEST_F(BlockMapTest, GivesEachJsrItsOwnSubroutine) {
   EXPECT_THAT(Starts(Build()), ElementsAre(0, 7, 3, 7, 6));
 }
 
+TEST_F(BlockMapTest, RefusesLoopsThatNestTooDeeply) {
+  for (int depth : {BlockMap::kMaxLoopDepth, BlockMap::kMaxLoopDepth + 1}) {
+    bytes_.assign(depth, static_cast<uint8_t>(Bytecode::kNop));
+    for (int head = depth; head-- > 0;) If(head);
+    Emit(Bytecode::kReturn);
+    code_.bytes = bytes_;
+    code_.max_locals = 1;
+    EXPECT_EQ(BlockMap::Build(arena_, code_, host::kMethodEntry).ok(), depth == BlockMap::kMaxLoopDepth);
+  }
+}
+
 TEST_F(BlockMapTest, MakesRandomControlFlowReducible) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 500; ++trial) {
