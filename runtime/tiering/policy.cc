@@ -116,7 +116,12 @@ const CompiledMethod* OnHotLoop(MethodHistory& history, Tier current, int32_t bc
                            (code->tier() > current || code->tier() == Tier::kQuick);
     return is_better ? code : nullptr;
   };
-  if (const CompiledMethod* code = better_code()) return code;
+  if (const CompiledMethod* code = better_code()) {
+    // Each entry restarts the countdown, so a method that is called again and again must not live on OSR
+    // code.
+    if (history.invocations > 1 && history.tier == current) Promote(history, current, host::kMethodEntry);
+    return code;
+  }
   if (history.osr_misses > 0) {
     --history.osr_misses;
     SetBackEdgePeriod(history, 0);

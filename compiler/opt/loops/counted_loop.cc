@@ -216,7 +216,9 @@ Linear CountedLoop::Distance(Node* value) const {
   const auto from = [&](const Linear& start, const Linear& end) {
     return (end - start - offset) * direction + (form == Form::kInclusive);
   };
-  const Linear distance = from(Linear::Of(value), Linear::Of(limit));
+  // A later value is not taken apart, which would keep the one before it alive.
+  const bool is_initial = value == LoopBody::InitialValue(counter);
+  const Linear distance = from(is_initial ? Linear::Of(value) : Linear::Leaf(value), Linear::Of(limit));
   return distance.Fits(Kind::kLong) ? distance : from(Linear::Leaf(value), Linear::Leaf(limit));
 }
 

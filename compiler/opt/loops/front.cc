@@ -52,7 +52,9 @@ Node* ValueAt(const LoopBody& body, Builder& builder, Point at, Node* value) {
 
 Linear TripsLeft(const LoopBody& body, const CountedLoop& counted, Builder& builder, Point at) {
   Node* value = at.values[body.IndexOfPhi(counted.counter)];
-  return counted.TripsFrom(builder, builder.Cast(at.control, value, counted.counter->type()));
+  if (value != LoopBody::InitialValue(counted.counter))
+    value = builder.Cast(at.control, value, counted.counter->type());
+  return counted.TripsFrom(builder, value);
 }
 
 Node* AtMost(Builder& builder, const Linear& trips, int limit) {

@@ -12,7 +12,7 @@ namespace loops {
 namespace {
 
 // A loop is restructured at most once in a round.
-constexpr int kMaxRounds = 4;
+constexpr int kMaxRounds = 5;
 constexpr int kMaxVersionedSize = 300;
 
 bool HasLoops(const ir::Graph& graph) {
@@ -54,11 +54,10 @@ bool Version(LoopBody& body) {
 }
 
 bool Restructure(LoopBody& body, int round) {
-  if (const std::optional<CountedLoop> counted = CountedLoop::Find(body)) {
-    if (RemoveEmptyLoop(body, *counted)) return true;
-  }
+  const std::optional<CountedLoop> counted = CountedLoop::Find(body);
+  if (counted && RemoveEmptyLoop(body, *counted)) return true;
   if (body.IsCold() || !MayGrow(body.graph())) return false;
-  return Version(body) || Unswitch(body, round) || Peel(body);
+  return (counted && UnrollFully(body, *counted)) || Version(body) || Unswitch(body, round) || Peel(body);
 }
 
 // Returns whether another round may find more.

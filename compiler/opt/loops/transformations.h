@@ -27,6 +27,9 @@ void RemoveShortLoopSafepoint(LoopBody& body, const CountedLoop& counted);
 bool Unswitch(LoopBody& body, int round);
 bool Peel(LoopBody& body);
 
+// unrolling.cc: replaces a loop of a few, known iterations with their copies.
+bool UnrollFully(LoopBody& body, const CountedLoop& counted);
+
 // These put a faster loop ahead of the original, which then runs only the iterations that are left.
 bool Vectorize(LoopBody& body, const CountedLoop& counted);
 bool Unroll(LoopBody& body, const CountedLoop& counted);

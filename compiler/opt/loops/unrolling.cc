@@ -11,10 +11,32 @@ namespace fathom::opt::loops {
 namespace {
 
 constexpr int kMaxFactor = 4;
+// A longer loop is better left to the vectorizer. Without its loop, a body may be larger: the one around it
+// gains.
+constexpr int kMaxFullTrips = 9;
+constexpr int kFullLimitFactor = 3;
 // The unrolled loop should repeat this often, or the second loop and its tests cost more than is gained.
 constexpr int kLeastRepeats = 4;
 
 }  // namespace
+
+bool UnrollFully(LoopBody& body, const CountedLoop& counted) {
+  if (!counted.stride.is_constant() || body.HasCall()) return false;
+  Builder builder = body.BuilderAtEntry();
+  const Linear trips = counted.Trips(builder);
+  if (!trips.is_constant() || trips.constant() > kMaxFullTrips) return false;
+  const int limit = kFullLimitFactor * body.graph().options().loop_unroll_limit;
+  if (limit <= 0 || trips.constant() * body.Size() > limit) return false;
+
+  LoopCopier copier(body, &counted.test);
+  Point at = Point::AtEntry(body);
+  for (int64_t i = 0; i < trips.constant(); ++i)
+    at = copier.CopyIteration(at, {.test = &counted.test, .safepoint = true});
+  at.Enter(body);
+  counted.test.Decide(builder, false);
+  body.ReportDone(Topic::kLoop, "unrolled fully", trips.constant());
+  return true;
+}
 
 bool Unroll(LoopBody& body, const CountedLoop& counted) {
   const int limit = body.graph().options().loop_unroll_limit;

@@ -414,6 +414,42 @@ final class Kernels {
             return k;
         }
 
+        static int indexOfLargest(int[] a, int from, int to) {
+            int best = from;
+            for (int i = from + 1; i < to; i++) {
+                if (a[i] > a[best]) best = i;
+            }
+            return best;
+        }
+
+        static int runs(byte[] a, int from, int to) {
+            int runs = 0;
+            boolean inRun = false;
+            for (int i = from; i < to; i++) {
+                if (a[i] == 0 || a[i] > 3) {
+                    inRun = false;
+                } else if (!inRun) {
+                    inRun = true;
+                    runs++;
+                }
+            }
+            return runs;
+        }
+
+        static void countInMemory(int[] a, int[] b, int from, int to, int k) {
+            for (int i = from; i < to; i++) {
+                if (a[i] > k) b[1]++;
+            }
+        }
+
+        static void convolve(float[] a, float[] b, float[] c, int from, int to) {
+            for (int i = from; i < to - 2; i++) {
+                float sum = 0;
+                for (int tap = 0; tap < 3; tap++) sum += b[tap] * a[i + tap];
+                c[i] = sum;
+            }
+        }
+
         static int exactSum(int[] a, int from, int to, int k) {
             for (int i = from; i < to; i++) k = Math.addExact(k, a[i] >> 4);
             return k;
@@ -506,12 +542,13 @@ final class Kernels {
             return sum;
         }
 
-        static int indexOfLargest(int[] a, int from, int to) {
-            int best = from;
-            for (int i = from + 1; i < to; i++) {
-                if (a[i] > a[best]) best = i;
+        static double drawdown(double[] a, int from, int to, double k) {
+            double worst = 0;
+            for (int i = from; i < to; i++) {
+                k = Math.max(k, a[i]);
+                worst = Math.max(worst, (k - a[i]) / k);
             }
-            return best;
+            return worst;
         }
 
         static void byteCell(byte[] a, byte[] b, int from, int to) {

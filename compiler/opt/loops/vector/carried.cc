@@ -11,17 +11,10 @@ using Form = Recipe::Form;
 using Pattern = MemoryAccess::Pattern;
 using Role = Carried::Role;
 
-constexpr size_t kMaxCarriedBits = 32;
 constexpr int kMaxPolynomialDepth = 6;
 
 bool DependsOn(const Recipe* recipe, const Carried& variable) {
   return (recipe->carried & variable.current->carried) != 0;
-}
-
-bool AccessSameCell(const MemoryAccess& a, const MemoryAccess& b) {
-  return a.pattern == Pattern::kUniform && b.pattern == Pattern::kUniform &&
-         a.node->base()->Uncast() == b.node->base()->Uncast() && a.node->attribute() == b.node->attribute() &&
-         (a.first - b.first).Is(0);
 }
 
 // Reads `next` as `current op term`.
@@ -80,7 +73,6 @@ class Classifier {
   explicit Classifier(Plan& plan) : plan_(plan) {}
 
   bool Run() {
-    if (!FindCells()) return false;
     for (const auto step : {&Classifier::TrySelection, &Classifier::TryOtherRoles}) {
       for (Carried* variable : plan_.carried) {
         if (variable->next != nullptr && variable->role == Role::kInduction) (this->*step)(*variable);
@@ -93,11 +85,6 @@ class Classifier {
   }
 
  private:
-  struct Update {
-    Recipe* mask;
-    Recipe* value;
-  };
-
   // current * factor + rest, where `rest` may be null.
   struct Polynomial {
     uint64_t factor;
@@ -106,65 +93,11 @@ class Classifier {
 
   bool Refuse(const Carried& variable) {
     return plan_.Refuse({"a value depends on the iteration before",
-                         variable.phi != nullptr ? variable.phi : variable.store->node});
-  }
-
-  // A store to one place in every iteration is done once, after the vector loop.
-  bool FindCells() {
-    for (MemoryAccess* store : plan_.accesses) {
-      if (!store->is_store() || store->pattern != Pattern::kUniform) continue;
-      if (store->mask != nullptr || plan_.leaves != nullptr || plan_.carried.size() == kMaxCarriedBits) {
-        return plan_.Refuse({"only some iterations store to a fixed place", store->node});
-      }
-      const auto copied = std::ranges::find_if(plan_.carried, [&](const Carried* variable) {
-        return variable->next == store->value && variable->store == nullptr;
-      });
-      if (copied != plan_.carried.end()) {
-        (*copied)->store = store;
-      } else {
-        AddCell(*store);
-      }
-    }
-    for (Recipe* recipe : plan_.recipes) {
-      for (const Recipe* input : recipe->inputs) recipe->carried |= input != nullptr ? input->carried : 0;
-    }
-    return true;
-  }
-
-  void AddCell(MemoryAccess& store) {
-    const auto index = static_cast<uint32_t>(plan_.carried.size());
-    const Recipe read = {.form = Form::kCarried,
-                         .type = plan_.builder.types().Declared(store.node->access().type),
-                         .index = index,
-                         .carried = 1U << index};
-    const auto load = std::ranges::find_if(plan_.accesses, [&](const MemoryAccess* other) {
-      // A narrow cell would cut the value in each iteration.
-      return !other->is_store() && other->order < store.order && store.size() >= 4 &&
-             AccessSameCell(*other, store);
-    });
-    Recipe* current = load != plan_.accesses.end() ? (*load)->value : plan_.Add(read);
-    current->form = read.form;
-    current->index = read.index;
-    current->carried = read.carried;
-    plan_.carried.push_back(plan_.body.arena().New<Carried>(
-        Carried{.kind = current->kind(), .store = &store, .current = current, .next = store.value}));
-  }
-
-  // Reads `next` as `mask ? value : current`.
-  std::optional<Update> AsUpdate(const Carried& variable) {
-    Update update = {nullptr, variable.next};
-    while (update.value->form == Form::kSelect && DependsOn(update.value, variable)) {
-      const auto [mask, if_true, if_false] = update.value->inputs;
-      if (if_true != variable.current && if_false != variable.current) break;
-      update = if_false == variable.current ? Update{plan_.And(update.mask, mask), if_true}
-                                            : Update{plan_.And(update.mask, plan_.Not(mask)), if_false};
-    }
-    if (update.mask == nullptr || DependsOn(update.value, variable)) return std::nullopt;
-    return update;
+                         variable.phi != nullptr ? variable.phi : variable.source->node});
   }
 
   void TrySelection(Carried& variable) {
-    const std::optional<Update> update = AsUpdate(variable);
+    const std::optional<Update> update = AsUpdate(plan_, variable);
     if (!update) return;
     auto selection = std::ranges::find(plan_.selections, update->mask, &Selection::update);
     if (selection == plan_.selections.end()) {
@@ -200,7 +133,7 @@ class Classifier {
       if (key.role != Role::kInduction || (is_negated && ir::IsFloating(key.kind)) ||
           DependsOn(candidate, key))
         continue;
-      const std::optional<Update> update = AsUpdate(key);
+      const std::optional<Update> update = AsUpdate(plan_, key);
       const bool is_updated = update && update->mask == selection.update && update->value == candidate;
       const bool is_extreme = mask == selection.update && ir::IsInteger(key.kind) && key.next->Is(best) &&
                               TermFinder(plan_, key, best).Of(key.next) == candidate;
@@ -276,7 +209,7 @@ class Classifier {
         continue;
       }
       if (variable->role == Role::kSelected && IsLoneIntegerKey(*variable)) MakeReduction(*variable);
-      if (variable->role == Role::kReduction && ir::IsInteger(variable->kind)) {
+      if (variable->role == Role::kReduction) {
         variable->role = Role::kScan;
         *variable->next = {.form = Form::kScanned,
                            .type = variable->next->type,

@@ -81,7 +81,8 @@ class TestPlanner {
 
   bool Run() {
     for (const MemoryAccess* access : plan_.accesses) {
-      if (access->is_speculated && IsRun(*access) && access->node->access().is_element)
+      if (access->is_speculated && (IsRun(*access) || access->pattern == Pattern::kUniform) &&
+          access->node->access().is_element)
         RequireBounds(*access);
     }
     ForEachPair(plan_, [&](const MemoryAccess& early, const MemoryAccess& late) { Separate(early, late); });

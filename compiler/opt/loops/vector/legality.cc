@@ -84,7 +84,7 @@ class Translator {
       if (variable->current->form == Form::kCarried)
         variable->next = ValueOf(LoopBody::NextValue(variable->phi));
     }
-    for (MemoryAccess* access : plan_.accesses) access->is_speculated |= plan_.leaves != nullptr;
+
     return !plan_.obstacle;
   }
 
@@ -138,7 +138,7 @@ class Translator {
     Place place = node->Has(ir::kMerge) ? Place() : PlaceOf(node->control());
     plan_.share = ShareOf(node);
     if (const std::optional<Test> test = body_.AsTest(node)) {
-      if (node != plan_.counted.test.node) AddExit(plan_.And(place.mask, MaskOf(!test->stays)));
+      if (node != plan_.counted.test.node) plan_.exits.push_back(plan_.And(place.mask, MaskOf(!test->stays)));
       place.taken = 0;
     } else if (node->Is(Op::kIf)) {
       place.taken = NewOutcomes();
@@ -185,8 +185,6 @@ class Translator {
     if (above.outcomes != 0 && place.outcomes == above.outcomes && branches_ < 6) place.mask = above.mask;
     return place;
   }
-
-  void AddExit(Recipe* mask) { plan_.leaves = plan_.leaves != nullptr ? plan_.Or(plan_.leaves, mask) : mask; }
 
   Recipe* MaskOf(Condition condition) {
     Recipe* mask = MaskOf(condition.test);

@@ -18,6 +18,7 @@ Plan::Plan(LoopBody& body, const CountedLoop& counted, Builder& builder)
       accesses(body.arena()),
       carried(body.arena()),
       selections(body.arena()),
+      exits(body.arena()),
       bounds(body.arena()),
       alias_tests(body.arena()) {}
 

@@ -128,8 +128,12 @@ struct Carried {
 
   Kind kind;
   Node* phi = nullptr;
-  // The store of a cell. For a phi, one that only copies it to memory.
+  // Without a phi, the place that has its first value.
+  MemoryAccess* source = nullptr;
+  // The store that leaves its last value in memory. If no iteration may have run it, it is done only for a
+  // change.
   MemoryAccess* store = nullptr;
+  bool stores_only_changes = false;
   Recipe* current = nullptr;
   Recipe* next = nullptr;
 
@@ -197,6 +201,8 @@ struct Plan {
   ArenaVector<Selection> selections;
   // The lanes that would leave the loop or fail a check, or null. The scalar loop runs those iterations.
   Recipe* leaves = nullptr;
+  // Its parts, while the plan is made.
+  ArenaVector<Recipe*> exits;
   // For pricing: the cost of the scalar loop's mispredicted branches, in mispredictions for each iteration.
   float mispredictions = 0;
   // The `share` of new recipes.
@@ -209,6 +215,8 @@ struct Plan {
   const MemoryAccess* aligned = nullptr;
   // The last iterations run as one masked vector, and not in the scalar loop.
   bool masks_tail = false;
+  // Otherwise, half a vector may come before the scalar loop.
+  bool has_half_step = false;
   // With fewer iterations the scalar loop is faster.
   int least_trips = 1;
 
@@ -217,14 +225,22 @@ struct Plan {
 };
 
 // The steps, in order. Those that return false have recorded an obstacle.
-bool TranslateBody(Plan& plan);    // legality.cc
-bool ClassifyCarried(Plan& plan);  // carried.cc
-bool GroupAccesses(Plan& plan);    // grouping.cc
-void ChooseLanes(Plan& plan);      // lanes.cc
+bool TranslateBody(Plan& plan);       // legality.cc
+bool ExposeHiddenValues(Plan& plan);  // hidden_values.cc
+bool ClassifyCarried(Plan& plan);     // carried.cc
+bool GroupAccesses(Plan& plan);       // grouping.cc
+void ChooseLanes(Plan& plan);         // lanes.cc
 // dependences.cc: the most lanes that accesses to one array allow, and then the tests for the chosen number.
 int MostLanes(Plan& plan);
 bool Price(Plan& plan, int most_lanes);  // pricing.cc
 bool PlanTests(Plan& plan);
+
+// A variable's next value, read as `mask ? value : current`.
+struct Update {
+  Recipe* mask;
+  Recipe* value;
+};
+std::optional<Update> AsUpdate(Plan& plan, const Carried& variable);
 
 // The bits of the value that `op` leaves its other operand unchanged with.
 int64_t IdentityOf(Op op, Kind kind);

@@ -23,6 +23,7 @@ constexpr float kLoopOverhead = 2;
 constexpr float kLeastGain = 1.1F;
 // Above it, a vector's work hides the cost of the branch and of a misaligned access.
 constexpr float kCheapStep = 48;
+constexpr float kLeastAlignedVectors = 16;
 
 struct Prices {
   float scalar;
@@ -44,10 +45,10 @@ class Pricer {
     for (lanes_ = most_lanes; lanes_ >= kLeastLanes; lanes_ /= 2) {
       const Prices step = PriceStep();
       if (plan_.obstacle) return false;
-      const bool masks_tail = CanMaskAll();
+      const bool masks_tail = CanMaskAll() && !WouldStall(step, trips);
       const float vectors = trips / static_cast<float>(lanes_);
       const float tail = masks_tail ? std::min(trips * step.scalar, step.vector)
-                                    : std::min(trips, static_cast<float>(lanes_) / 2) * step.scalar;
+                                    : (vectors < 1 ? trips : static_cast<float>(lanes_) / 2) * step.scalar;
       const float total = PriceSetUp() + std::floor(vectors) * step.vector + tail;
       // A later caller may bring longer arrays, so a narrower vector must be clearly better.
       if (total * kLeastGain * kLeastGain >= best) continue;
@@ -64,12 +65,30 @@ class Pricer {
   void Adopt(Prices step, float trips, bool masks_tail) {
     plan_.lanes = lanes_;
     plan_.masks_tail = masks_tail;
+    plan_.has_half_step =
+        !masks_tail && lanes_ / 2 >= kLeastLanes && plan_.HasOnlyInductions() && plan_.leaves == nullptr;
     plan_.least_trips = static_cast<int>(std::ceil((PriceSetUp() + step.vector) / step.scalar / 2));
     const bool is_long_and_cheap = step.vector <= kCheapStep && trips >= 8 * static_cast<float>(lanes_);
     plan_.interleave = !is_long_and_cheap || (plan_.leaves != nullptr && !plan_.OnlySearches()) ? 1
                        : step.vector <= kCheapStep / 2                                          ? 4
                                                                                                 : 2;
-    plan_.aligned = is_long_and_cheap && masks_tail && plan_.leaves == nullptr ? AccessToAlign() : nullptr;
+    plan_.aligned = is_long_and_cheap && trips >= kLeastAlignedVectors * static_cast<float>(lanes_) &&
+                            CanMaskAll() && plan_.leaves == nullptr
+                        ? AccessToAlign()
+                        : nullptr;
+  }
+
+  // A short update in place tends to be repeated at once, and a load cannot take its value from a masked
+  // store until that has reached the cache.
+  bool WouldStall(Prices step, float trips) const {
+    if (step.vector > kCheapStep || trips >= kLeastAlignedVectors * static_cast<float>(lanes_)) return false;
+    return std::ranges::any_of(plan_.accesses, [&](const MemoryAccess* store) {
+      return store->is_store() && store->stride != 0 &&
+             std::ranges::any_of(plan_.accesses, [&](const MemoryAccess* load) {
+               return !load->is_store() && load->node->base() == store->node->base() &&
+                      (load->first - store->first).Is(0);
+             });
+    });
   }
 
   // A store that crosses a cache line costs more than a load that does.
@@ -125,7 +144,8 @@ class Pricer {
       if (variable->role == Role::kOrderedSum)
         latency = {2 * kCycle, 2 * kCycle * static_cast<float>(lanes_)};
       if (variable->role == Role::kPolynomial || variable->op == Op::kMul || ir::IsFloating(variable->kind)) {
-        latency.scalar = std::max(latency.scalar, 2 * kCycle);
+        latency.scalar =
+            std::max(latency.scalar, (variable->op == Op::kMin || variable->op == Op::kMax ? 5 : 2) * kCycle);
       }
     }
     if (plan_.leaves != nullptr) sum = {sum.scalar + 1, sum.vector + 2 * kVectorOperation};
@@ -239,7 +259,9 @@ class Pricer {
       case Role::kOrderedSum: return 4 * static_cast<float>(lanes_);
       case Role::kPolynomial:
         return (variable.kind == Kind::kLong && !has_avx512_ ? 8 : 2) * kVectorOperation;
-      case Role::kScan: return (ReductionSteps() + 1) * (kShuffle + kVectorOperation);
+      case Role::kScan:
+        return (ReductionSteps() + 1) *
+               (kShuffle + (ir::IsFloating(variable.kind) ? 7 : 1) * kVectorOperation);
       case Role::kSelected: return 3 * kVectorOperation;
       default:
         return (ir::IsFloating(variable.kind) && variable.role == Role::kReduction ? 7 : 1) *

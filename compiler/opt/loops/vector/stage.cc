@@ -37,7 +37,7 @@ Stage::Stage(const Plan& plan, Point entry)
     if (load->is_store() || load->value->form != Recipe::Form::kLoad || !load->value->is_live()) continue;
     if (load->pattern == MemoryAccess::Pattern::kUniform) {
       loaded_[load->value->index] =
-          plan.body.arena().NewArray<Node*>(1, LoadScalar(*load, load->node->type()));
+          plan.body.arena().NewArray<Node*>(1, LoadScalar(*load, load->node->type(), entry));
     } else if (load->pattern == MemoryAccess::Pattern::kTable) {
       loaded_[load->value->index] = LoadTable(*load);
     }
@@ -45,8 +45,8 @@ Stage::Stage(const Plan& plan, Point entry)
   const std::span<Node*> values = plan.body.arena().NewArray<Node*>(DoneSlot() + 1, builder_.Int(0));
   for (size_t i = 0; i < initial_.size(); ++i) {
     const Carried& variable = *plan.carried[i];
-    initial_[i] =
-        variable.phi != nullptr ? entry.values[i] : LoadScalar(*variable.store, variable.current->type);
+    initial_[i] = variable.phi != nullptr ? entry.values[i]
+                                          : LoadScalar(*variable.source, variable.current->type, entry);
     values[i] = Begin(variable, initial_[i]);
   }
   for (uint32_t i = 0; i < plan.selections.size(); ++i)
@@ -54,9 +54,23 @@ Stage::Stage(const Plan& plan, Point entry)
   start_ = {entry.control, values};
 }
 
-Node* Stage::LoadScalar(const MemoryAccess& access, const ir::Type* type) {
-  return builder_.Load(type, builder_.control(), access.node->base(), access.node->index(),
-                       access.node->access());
+Node* Stage::LoadScalar(const MemoryAccess& access, const ir::Type* type, Point entry) {
+  Node* index = ValueAt(plan_.body, builder_, entry, access.node->index());
+  return builder_.Load(type, builder_.control(), access.node->base(), index, access.node->access());
+}
+
+// Another thread could tell if a value were written back although no iteration had stored it.
+void Stage::StoreScalar(uint32_t index, Node* value) {
+  const Carried& variable = *plan_.carried[index];
+  Junction stored(builder_);
+  Point at = {builder_.control(), {}};
+  if (variable.stores_only_changes) at = stored.Unless(at, !builder_.Equal(value, initial_[index]), 0.9F);
+  if (at.control != nullptr) {
+    const Node* store = variable.store->node;
+    builder_.set_control(at.control);
+    stored.Add(at.With(builder_.Store(store->base(), store->index(), value, store->access())));
+  }
+  builder_.set_control(stored.Merge().control);
 }
 
 std::span<Node*> Stage::LoadTable(const MemoryAccess& access) {
@@ -146,9 +160,7 @@ Point Stage::Finish(Point at) {
     if (plan_.selections[i].update != nullptr) FinishSelection(i, at, results);
   }
   for (uint32_t i = 0; i < results.size(); ++i) {
-    const MemoryAccess* store = plan_.carried[i]->store;
-    if (store != nullptr)
-      builder_.Store(store->node->base(), store->node->index(), results[i], store->node->access());
+    if (plan_.carried[i]->store != nullptr) StoreScalar(i, results[i]);
   }
   return {builder_.control(), results.first(plan_.body.phis().size())};
 }

@@ -46,7 +46,8 @@ class Stage {
   Node* Identity(const Carried& variable);
 
  private:
-  Node* LoadScalar(const MemoryAccess& access, const ir::Type* type);
+  Node* LoadScalar(const MemoryAccess& access, const ir::Type* type, Point entry);
+  void StoreScalar(uint32_t index, Node* value);
   std::span<Node*> LoadTable(const MemoryAccess& access);
   Node* Begin(const Carried& variable, Node* scalar);
   Node* Finish(uint32_t index, Point at);

@@ -21,7 +21,8 @@ Step::Scan Step::ScanOf(const Carried& variable) {
                               vectors_.Window(stage_.Identity(variable), partial, plan_.lanes - distance));
   }
   Node* carry = at_.values[variable.current->index];
-  Node* total = vectors_.Rearrange(partial, vectors_.Splat(stage_.ShapeOf(variable), plan_.lanes - 1));
+  Node* total =
+      vectors_.Rearrange(partial, vectors_.Splat(stage_.ShapeOf(variable).AsInteger(), plan_.lanes - 1));
   return {vectors_.Binary(variable.op, carry, partial), vectors_.Binary(variable.op, carry, total)};
 }
 

@@ -7,6 +7,7 @@
 // A vector in which some lane would leave the loop or throw is not committed: the scalar loop runs it.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "compiler/host/options.h"
 #include "compiler/opt/loops/front.h"
@@ -21,7 +22,7 @@ constexpr float kUsually = 0.99F;
 
 class VectorLoops {
  public:
-  VectorLoops(const Plan& plan, Strips& strips)
+  VectorLoops(Plan& plan, Strips& strips)
       : plan_(plan),
         body_(plan.body),
         counted_(plan.counted),
@@ -37,10 +38,12 @@ class VectorLoops {
     Junction to_rest(builder_);
     to_rest.Add(strips_.Run(at, LeastForStrip(),
                             [&](Point start, Node* count) { return RunStrip(start, count, to_rest); }));
-    to_scalar_.Add(RunRest(to_rest.Merge(), keeps_scalar_loop ? plan_.least_trips : 1));
+    at = RunRest(to_rest.Merge(), keeps_scalar_loop ? plan_.least_trips : 1);
+    to_scalar_.Add(plan_.has_half_step ? RunHalfStep(at) : at);
     to_scalar_.Merge().Enter(body_);
     if (keeps_scalar_loop) {
-      MakeTail(body_, counted_, plan_.masks_tail ? 1 : plan_.lanes, /*is_bounded=*/!may_skip);
+      MakeTail(body_, counted_, plan_.masks_tail ? 1 : plan_.lanes >> plan_.has_half_step,
+               /*is_bounded=*/!may_skip);
     } else {
       counted_.test.Decide(builder_, false);
     }
@@ -133,9 +136,10 @@ class VectorLoops {
     if (start.control == nullptr) return start;
     const Linear trips = TripsLeft(body_, counted_, builder_, start);
     const int least = plan_.masks_tail ? least_trips : std::max(least_trips, plan_.lanes);
-    start = to_scalar_.Unless(start, (trips - least).IsNotNegative(builder_),
-                              std::max(ChanceOfTrips(body_, least), 0.5F));
-    if (start.control == nullptr) return start;
+    Junction done(builder_);
+    start = done.Unless(start, (trips - least).IsNotNegative(builder_),
+                        std::max(ChanceOfTrips(body_, least), 0.5F));
+    if (start.control == nullptr) return done.Merge();
     // After a lane has left, any number may remain. The scalar loop takes them, should that lane not leave
     // again.
     Node* count = plan_.leaves == nullptr ? trips.Build(builder_, Kind::kInt)
@@ -160,10 +164,25 @@ class VectorLoops {
       if (at.control != nullptr) at = RunStep(stage, at, left, rest);
     }
     left.Add(at);
-    return stage.Finish(left.Merge());
+    done.Add(stage.Finish(left.Merge()));
+    return done.Merge();
   }
 
-  const Plan& plan_;
+  Point RunHalfStep(Point at) {
+    if (at.control == nullptr) return at;
+    const int lanes = std::exchange(plan_.lanes, plan_.lanes / 2);
+    Junction done(builder_);
+    at = done.Unless(at, (TripsLeft(body_, counted_, builder_, at) - plan_.lanes).IsNotNegative(builder_),
+                     0.5F);
+    if (at.control != nullptr) {
+      Stage stage(plan_, at);
+      done.Add(stage.Finish(RunStep(stage, stage.start(), done)));
+    }
+    plan_.lanes = lanes;
+    return done.Merge();
+  }
+
+  Plan& plan_;
   LoopBody& body_;
   const CountedLoop& counted_;
   Builder& builder_;
@@ -182,7 +201,8 @@ bool MakePlan(Plan& plan, const Strips& strips) {
   }
   if (const int size = body.Size(); size > kMaxVectorizedSize)
     return plan.Refuse({"the loop is too large", nullptr, size, kMaxVectorizedSize});
-  if (!TranslateBody(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan)) return false;
+  if (!TranslateBody(plan) || !ExposeHiddenValues(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan))
+    return false;
   const host::Options& options = body.graph().options();
   if (plan.OnlyFillsOrCopies() ? !options.loop_idioms : !options.vectorize) {
     return plan.Refuse({.message = "it is turned off",
