@@ -76,9 +76,8 @@ class Launcher {
     }
     if (!line_.module_to_describe.empty()) {
       const Ref name = NewPlatformString(thread_, line_.module_to_describe);
-      return CallStatic(thread_, helper_, "describeModule", "(Ljava/lang/String;)Z", {name}).AsInt()
-                 ? kSuccess
-                 : kFailure;
+      CallStatic(thread_, helper_, "describeModule", "(Ljava/lang/String;)V", {name});
+      return kSuccess;
     }
     if (line_.validates_modules) return kSuccess;
     if (line_.version != CommandLine::Stream::kNone) {

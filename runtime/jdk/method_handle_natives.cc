@@ -3,7 +3,6 @@
 #include <span>
 #include <string>
 
-#include "runtime/classes/access.h"
 #include "runtime/classes/dispatch.h"
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/java_call.h"
@@ -127,10 +126,7 @@ void ResolveMember(Thread* thread, Handle member, Class* caller, int32_t lookup_
     Throw(thread, (flags & kIsField) != 0 ? kNoSuchFieldError : kNoSuchMethodError, "resolution failed");
     return;
   }
-  if (caller != nullptr && !CanAccessClass(caller, klass)) {
-    Throw(thread, kIllegalAccessError, klass->ExternalName());
-    return;
-  }
+  // The JDK has checked access to the class, by the lookup's modes: its class alone does not tell.
   if (!LinkClass(thread, klass)) return;
   const std::string name = TextOf(member->GetRef(known_fields.member_name_name));
   const std::string descriptor = DescriptorOfType(member->GetRef(known_fields.member_name_type));

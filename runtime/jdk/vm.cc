@@ -227,6 +227,7 @@ void EndVm(Thread* thread) {
 
 const VmState& vm_state() { return *state; }
 bool IsVmRunning() { return phase == Phase::kRunning; }
+bool HasVmEnded() { return phase == Phase::kEnded; }
 Handle SystemThreadGroup() { return system_group; }
 
 absl::Status CreateVm(const VmConfig& config) {

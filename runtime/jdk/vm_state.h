@@ -29,6 +29,7 @@ const VmState& vm_state();
 
 // Whether CreateVm has succeeded, and the VM has not ended since.
 bool IsVmRunning();
+bool HasVmEnded();
 
 // CreateVm, for a caller that has parsed `config` already.
 absl::Status CreateVm(const VmConfig& config, VmOptions options);

@@ -32,7 +32,8 @@ jint Attach(JavaVM*, void** env, void* raw_arguments) {
 
 jint Detach(JavaVM*) {
   Thread* thread = Thread::Current();
-  if (thread == nullptr) return JNI_OK;
+  // A library may detach a thread as it ends, and the thread that ended the VM must not wait for itself.
+  if (thread == nullptr || HasVmEnded()) return JNI_OK;
   if (thread->top_frame != nullptr) return JNI_ERR;
   EnterJavaState(thread);
   DetachJavaThread(thread);
@@ -41,7 +42,7 @@ jint Detach(JavaVM*) {
 
 jint GetEnv(JavaVM*, void** env, jint version) {
   *env = nullptr;
-  if (Thread::Current() == nullptr) return JNI_EDETACHED;
+  if (Thread::Current() == nullptr || HasVmEnded()) return JNI_EDETACHED;
   if (!IsSupportedJniVersion(version)) return JNI_EVERSION;
   *env = EnvOf(Thread::Current());
   return JNI_OK;
