@@ -27,6 +27,7 @@
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/threads.h"
+#include "runtime/tiering/profile_file.h"
 #include "runtime/tiering/tiering.h"
 
 namespace fathom::vm {
@@ -259,7 +260,9 @@ absl::Status CreateVm(const VmConfig& config, VmOptions options) {
   RETURN_IF_ERROR(InitializeTiering());
   Thread* thread = AttachWithLocalFrame(/*is_daemon=*/false);
   RETURN_IF_ERROR(StartLoading(thread, MakeLoadingOptions(std::move(boot_class_path))));
-  if (absl::Status status = BootJdk(thread); !status.ok()) {
+  absl::Status status = BootJdk(thread);
+  if (status.ok() && !flags.profile_file.empty()) status = ReplayProfileFile(thread, flags.profile_file);
+  if (!status.ok()) {
     EndVm(thread);
     return status;
   }

@@ -101,7 +101,7 @@ void CodeCache::Enter(CompiledMethod& code) {
   // The old code is no longer the method's, so retiring it leaves the entry alone.
   if (CompiledMethod* old = std::exchange(history.code, &code)) RetireLocked(*old);
   history.tier = code.tier();
-  history.code_size = code.tables().instruction_bytes;
+  history.optimized_size = code.tier() == host::Tier::kOptimizing ? code.tables().instruction_bytes : 0;
   code.method()->tiering.entry.store(code.entry(), std::memory_order_release);
 }
 
@@ -127,6 +127,7 @@ bool CodeCache::RetireLocked(CompiledMethod& code) {
   if (history.code == &code) {
     history.code = nullptr;
     history.tier = host::Tier::kInterpreter;
+    history.optimized_size = 0;
     code.method()->tiering.entry.store(method_defaults.first_entry, std::memory_order_release);
     history.RestartCountdowns(method_defaults.invocation_countdown, method_defaults.back_edge_countdown);
   }

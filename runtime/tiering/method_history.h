@@ -57,7 +57,8 @@ struct MethodHistory {
   std::vector<CompiledMethod*> osr_code;
   // Of `code`, for readers without that mutex.
   std::atomic<host::Tier> tier = host::Tier::kInterpreter;
-  std::atomic<uint32_t> code_size = 0;
+  // The bytes of its instructions if that is the optimizer's, else 0.
+  std::atomic<uint32_t> optimized_size = 0;
 
   // The policy's. Threads race on the counts, and may lose some.
   int64_t invocations = 0;

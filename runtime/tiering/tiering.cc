@@ -18,6 +18,7 @@
 #include "runtime/tiering/compile_queue.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/policy.h"
+#include "runtime/tiering/profile_file.h"
 #include "runtime/tiering/statistics.h"
 #include "runtime/tiering/stubs.h"
 
@@ -90,6 +91,7 @@ void ShutDownTiering(Thread*) {
   if (flags.ci_time) std::fputs(StatisticsText().c_str(), stdout);
   std::fflush(stdout);
   if (!flags.stats_file.empty()) WriteOrWarn(flags.stats_file, StatisticsJson());
+  if (!flags.save_profile_file.empty()) WriteOrWarn(flags.save_profile_file, ProfileFileText());
 }
 
 void OnClassAdded(Thread* thread, Class* klass) { CodeCache::Get().InvalidateDependants(thread, klass); }

@@ -250,7 +250,7 @@ bool VmHost::HasFailed(const host::Method& method, int bci, host::Failure failur
 
 uint32_t VmHost::OptimizedCodeSize(const host::Method& method) {
   const MethodHistory* history = MethodHistory::Find(Method::From(&method));
-  return history != nullptr && history->tier == host::Tier::kOptimizing ? history->code_size.load() : 0;
+  return history == nullptr ? 0 : history->optimized_size.load();
 }
 
 host::InlineDirective VmHost::InlineDirectiveFor(const host::Method& method) {
