@@ -6,7 +6,7 @@ import java.util.logging.*;
 import javax.net.ssl.*;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.startup.Tomcat;
-import org.apache.tomcat.util.net.*;
+import org.apache.tomcat.util.net.SSLHostConfig;
 
 /** Serves a servlet with Tomcat over TLS on loopback, with a certificate that it makes, and asks it. */
 public class Secure {
