@@ -2,6 +2,7 @@
 
 #include "compiler/driver/pipelines.h"
 
+#include <algorithm>
 #include <initializer_list>
 
 #include "compiler/opt/boxes.h"
@@ -25,6 +26,12 @@ constexpr int kMostInliningRounds = 4;
 // Removing a container may show that what it held does not escape either.
 constexpr int kMostEscapeRounds = 3;
 
+// It takes a walk of the whole graph, so it is done only where dead phis would be in a pass's way.
+void RemoveDeadCycles(ir::Graph& graph) {
+  const auto is_loop = [](const ir::Node* node) { return node->is_loop() && !node->is_dead(); };
+  if (std::ranges::any_of(graph.nodes(), is_loop)) graph.RemoveDeadNodes();
+}
+
 class Optimizer {
  public:
   Optimizer(ir::Graph& graph, parse::GraphBuilder& builder, ir::Phases& phases)
@@ -47,10 +54,10 @@ class Optimizer {
  private:
   // Each pass takes a canonical graph.
   absl::Status Phase(const char* name, std::initializer_list<void (*)(ir::Graph&)> passes) {
-    opt::Canonicalize(graph_);
+    opt::CanonicalizeLocally(graph_);
     for (auto* pass : passes) {
       pass(graph_);
-      opt::Canonicalize(graph_);
+      opt::CanonicalizeLocally(graph_);
     }
     return phases_.End(name);
   }
@@ -58,13 +65,14 @@ class Optimizer {
   absl::Status Simplify() {
     RETURN_IF_ERROR(Phase("Eliminate Loads", {opt::EliminateLoads}));
     RETURN_IF_ERROR(Phase("Eliminate Checks", {opt::EliminateChecks}));
-    return Phase("Split If", {opt::SplitIfs});
+    return Phase("Split If", {opt::SplitIfs, RemoveDeadCycles});
   }
 
   absl::Status InlineExposedCalls() {
     for (int round = 0; round < kMostInliningRounds; ++round) {
       ASSIGN_OR_RETURN(const bool inlined, builder_.InlineExposedCalls());
       if (!inlined) break;
+      graph_.RemoveDeadNodes();
       RETURN_IF_ERROR(Phase("Incremental Inline", {}));
       RETURN_IF_ERROR(Simplify());
     }
@@ -84,7 +92,8 @@ class Optimizer {
   absl::Status OptimizeLoops() {
     const bool has_loops = opt::SimplifyLoops(graph_);
     RETURN_IF_ERROR(phases_.End("PhaseIdealLoop"));
-    if (has_loops) RETURN_IF_ERROR(Phase("Iter GVN 2", {opt::EliminateLoads, opt::EliminateChecks}));
+    if (has_loops)
+      RETURN_IF_ERROR(Phase("Iter GVN 2", {opt::EliminateLoads, opt::EliminateChecks, RemoveDeadCycles}));
     RETURN_IF_ERROR(Phase("Expand Divisions", {opt::ExpandDivisions}));
     return has_loops ? Phase("Vectorize and Unroll", {opt::ShapeLoops}) : absl::OkStatus();
   }

@@ -61,30 +61,28 @@ void VisitFloating(Graph& graph, Node* node) {
   }
 }
 
-void Drain(Graph& graph) {
+}  // namespace
+
+void Canonicalize(Graph& graph) {
+  if (graph.queues_changes() && !graph.has_queued()) return;
+  CanonicalizeLocally(graph);
+  graph.RemoveDeadNodes();
+  CanonicalizeLocally(graph);
+}
+
+void CanonicalizeLocally(Graph& graph) {
+  if (!graph.queues_changes()) {
+    graph.set_queues_changes(true);
+    for (Node* node : graph.nodes()) {
+      if (!node->is_dead()) graph.Queue(node);
+    }
+  }
   while (Node* node = graph.TakeQueued()) {
     if (node->Has(ir::kFixed)) {
       FoldControl(graph, node);
     } else {
       VisitFloating(graph, node);
     }
-  }
-}
-
-}  // namespace
-
-void Canonicalize(Graph& graph) {
-  if (!graph.queues_changes()) {
-    graph.RemoveDeadNodes();
-    graph.set_queues_changes(true);
-    for (Node* node : graph.nodes()) {
-      if (!node->is_dead()) graph.Queue(node);
-    }
-  }
-  while (graph.has_queued()) {
-    Drain(graph);
-    // Counting uses does not find dead cycles of phis, whose death may empty further diamonds.
-    graph.RemoveDeadNodes();
   }
 }
 

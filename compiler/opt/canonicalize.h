@@ -10,7 +10,12 @@
 
 namespace fathom::opt {
 
+// Ahead of the first call, Graph::RemoveDeadNodes must have removed whatever is malformed.
 void Canonicalize(ir::Graph& graph);
+
+// The same at a cost that depends only on the changes. It finds dead nodes by counting uses, so it leaves
+// dead cycles of phis, and it needs all fixed nodes to be reachable.
+void CanonicalizeLocally(ir::Graph& graph);
 
 // The same for floating nodes alone, so that a ControlFlow stays valid. Fixed nodes stay queued.
 void CanonicalizeValues(ir::Graph& graph);

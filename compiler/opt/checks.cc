@@ -1,5 +1,6 @@
 #include "compiler/opt/checks.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -186,7 +187,11 @@ void EliminateChecks(Graph& graph) {
 }
 
 void EliminateAndWidenChecks(Graph& graph) {
-  if (graph.options().eliminate_checks) CheckElimination(graph, true).Run();
+  const auto is_range_guard = [](const Node* node) {
+    return !node->is_dead() && GuardsThat(node, Relation::kBelow, true);
+  };
+  if (graph.options().eliminate_checks && std::ranges::count_if(graph.nodes(), is_range_guard) > 1)
+    CheckElimination(graph, true).Run();
 }
 
 }  // namespace fathom::opt

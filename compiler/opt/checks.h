@@ -11,8 +11,8 @@ namespace fathom::opt {
 
 void EliminateChecks(ir::Graph& graph);
 
-// The same, and it widens range guards, so that two serve for a[i], a[i + 1], a[i + 2] and so on. That hides
-// which access a guard is for, so it comes after the loop passes.
+// The same for a graph with several range guards. It also widens them, so that two serve for a[i], a[i + 1],
+// a[i + 2] and so on. That hides which access a guard is for, so it comes after the loop passes.
 void EliminateAndWidenChecks(ir::Graph& graph);
 
 }  // namespace fathom::opt

@@ -100,7 +100,7 @@ void MakeConditionalMoves(Graph& graph) {
     bool has_changed = false;
     ForEachNode(graph, Op::kRegion, [&](Node* region) { has_changed |= FlattenDiamonds(graph, region); });
     if (!has_changed) return;
-    Canonicalize(graph);
+    CanonicalizeLocally(graph);
   }
 }
 

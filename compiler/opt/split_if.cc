@@ -333,7 +333,7 @@ bool SplitOnce(Graph& graph) {
 
 void SplitIfs(Graph& graph) {
   if (!graph.options().split_if) return;
-  for (int round = 0; round < kRounds && SplitOnce(graph); ++round) Canonicalize(graph);
+  for (int round = 0; round < kRounds && SplitOnce(graph); ++round) CanonicalizeLocally(graph);
 }
 
 }  // namespace fathom::opt

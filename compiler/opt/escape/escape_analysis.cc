@@ -1,6 +1,8 @@
 #include "compiler/opt/escape/escape_analysis.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
 
 #include "compiler/host/options.h"
 #include "compiler/opt/escape/merges.h"
@@ -38,13 +40,15 @@ class Walk {
         allocated_(graph.arena()),
         elided_locks_(graph.arena()) {}
 
-  // Yields whether every guess was right, and the graph has changed.
-  bool Run() {
+  enum class Result : uint8_t { kGuessedWrongly, kGainedNothing, kChangedGraph };
+
+  Result Run() {
     const uint32_t decided = decisions_.count();
     for (const Block* block : flow_.blocks()) VisitBlock(block);
-    if (decisions_.count() != decided) {
+    const bool was_right = decisions_.count() == decided;
+    if (!was_right || !Gains()) {
       plan_.Drop();
-      return false;
+      return was_right ? Result::kGainedNothing : Result::kGuessedWrongly;
     }
     for (const Object* object : allocated_) {
       Note(graph_, object->name, Applied(Topic::kAllocation), "the ", object->klass().name,
@@ -53,10 +57,27 @@ class Walk {
     for (const Node* lock : elided_locks_)
       Note(graph_, lock, Applied(Topic::kLock), "no other thread can see the object");
     plan_.CarryOut(points_);
-    return true;
+    return Result::kChangedGraph;
   }
 
  private:
+  // Whether the plan does more than move allocations to places that are reached as often.
+  bool Gains() const {
+    constexpr float kLeastShare = 0.1F;
+    float saved = -plan_.MaterializationFrequency(flow_);
+    float rarest = std::numeric_limits<float>::infinity();
+    for (const Object* object : allocated_) {
+      saved += flow_.BlockOf(object->name)->frequency;
+      rarest = std::min(rarest, flow_.BlockOf(object->name)->frequency);
+    }
+    if (saved >= kLeastShare * rarest || !elided_locks_.empty()) return true;
+    for (const Object* object : allocated_) {
+      Note(graph_, object->name, Declined(Topic::kAllocation),
+           "the object is allocated: it escapes on the paths that matter");
+    }
+    return false;
+  }
+
   void VisitBlock(const Block* block) {
     Enter(block);
     ForEachFixed(block, [&](Node* node) {
@@ -265,7 +286,9 @@ bool EliminateAllocations(Graph& graph) {
            "escape analysis needs too many walks");
       break;
     }
-    if (escape::Walk(graph, flow, points, decisions).Run()) return true;
+    using Result = escape::Walk::Result;
+    const Result result = escape::Walk(graph, flow, points, decisions).Run();
+    if (result != Result::kGuessedWrongly) return result == Result::kChangedGraph;
   }
   return false;
 }

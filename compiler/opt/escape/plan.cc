@@ -76,6 +76,14 @@ Node* Plan::MaterializeObject(Path& path, Place place, Object* object) {
   return instance;
 }
 
+float Plan::MaterializationFrequency(const ControlFlow& flow) const {
+  float frequency = 0;
+  for (const auto& [place, node] : insertions_) {
+    if (MakesObject(node)) frequency += flow.BlockOf(place.user->input(place.slot))->frequency;
+  }
+  return frequency;
+}
+
 Node* Plan::Insert(Place place, Node* node) {
   insertions_.push_back({place, node});
   return node;

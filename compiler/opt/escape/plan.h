@@ -23,6 +23,9 @@ class Plan {
   // It grows with each object that is materialized.
   uint32_t materializations() const { return materializations_; }
 
+  // How often the new allocations run, in all.
+  float MaterializationFrequency(const ControlFlow& flow) const;
+
   // The state, with each object in it replaced by a VirtualObject or by what was materialized.
   Node* Describe(Node* state, Heap heap);
 

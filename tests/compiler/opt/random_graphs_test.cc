@@ -11,6 +11,7 @@
 #include "compiler/ir/text/module.h"
 #include "compiler/ir/text/printer.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/opt/canonicalize.h"
 #include "compiler/opt/passes.h"
 #include "tests/support/graph_interpreter.h"
 #include "tests/support/sample_values.h"
@@ -300,7 +301,13 @@ void CheckProgram(uint64_t seed) {
                          : opt::ScalarPasses()[sampler.Below(static_cast<int>(opt::ScalarPasses().size()))];
     const std::string before = std::getenv("FATHOM_FIRST_GRAPH") != nullptr ? PrintGraph(graph) : "";
     const auto context = [&] { return absl::StrCat(before, "after ", pass.name, "\n", PrintGraph(graph)); };
-    RunPass(pass, graph);
+    if (step > 0 && sampler.OneIn(2)) {
+      // As in the pipeline, dead cycles stay.
+      pass.run(graph);
+      opt::CanonicalizeLocally(graph);
+    } else {
+      RunPass(pass, graph);
+    }
     ASSERT_EQ(Verify(graph), absl::OkStatus()) << context();
     for (int run = 0; run < kRuns; ++run) {
       const test::Outcome got = test::Interpret(graph, run);
