@@ -1,6 +1,7 @@
 #include "compiler/dump/json.h"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "absl/strings/str_replace.h"
 #include "compiler/dump/layout.h"
@@ -52,21 +53,16 @@ Json BlockJson(const BlockRecord& block) {
           {"frequency", block.frequency}};
 }
 
-Json PhaseJson(const PhaseRecord& phase, bool with_graph) {
-  Json json = {{"name", phase.name},
-               {"changed", phase.changed},
-               {"scheduled", phase.is_scheduled},
-               {"rules", Each(phase.rules, [](const RuleRecord& rule) {
-                  return Json{{"rule", rule.rule},
-                              {"node", rule.node},
-                              {"node_name", rule.node_name},
-                              {"replacement", rule.replacement}};
-                })}};
-  if (with_graph) {
-    json["nodes"] = Each(phase.nodes, NodeJson);
-    json["blocks"] = Each(phase.blocks, BlockJson);
-  }
-  return json;
+Json PhaseJson(const PhaseRecord& phase) {
+  return {{"name", phase.name},
+          {"changed", phase.changed},
+          {"scheduled", phase.is_scheduled},
+          {"rules", Each(phase.rules, [](const RuleRecord& rule) {
+             return Json{{"rule", rule.rule},
+                         {"node", rule.node},
+                         {"node_name", rule.node_name},
+                         {"replacement", rule.replacement}};
+           })}};
 }
 
 Json RemarkJson(const Recording& recording, const RemarkRecord& remark) {
@@ -133,8 +129,8 @@ Json AllButPhasesJson(const Recording& recording) {
 
 Json LayoutJson(const Layout& layout) {
   Json routes = Json::array();
-  for (const auto& [edge, points] : layout.edges) {
-    if (!points.empty()) routes.push_back({edge.from, edge.to, points});
+  for (const auto& [edge, route] : layout.edges) {
+    if (!route.points.empty()) routes.push_back({edge.from, edge.to, route.points});
   }
   return {{"routes", routes}, {"boxes", Each(layout.boxes, [](const auto& entry) {
                                  const auto& [id, box] = entry;
@@ -142,19 +138,30 @@ Json LayoutJson(const Layout& layout) {
                                })}};
 }
 
-// An unchanged phase has no graph of its own, and each node has the text to draw.
+// Only the nodes that differ from the phase before, each with the text to draw.
+Json ViewerPhaseJson(const PhaseRecord& phase, const PhaseRecord& before) {
+  Json json = PhaseJson(phase);
+  if (!phase.changed) return json;
+  json["blocks"] = Each(phase.blocks, BlockJson);
+  json["nodes"] = json["removed"] = Json::array();
+  for (const NodeRecord& node : before.nodes) {
+    if (phase.Find(node.id) == nullptr) json["removed"].push_back(node.id);
+  }
+  for (const NodeRecord& node : phase.nodes) {
+    if (const NodeRecord* old = before.Find(node.id); old != nullptr && old->IsSameAs(node)) continue;
+    Json& drawn = json["nodes"].emplace_back(NodeJson(node));
+    drawn["category"] = CategoryOf(node);
+    drawn["row"] = NodeText(phase, node, false);
+    if (!node.is_state()) drawn["label"] = SeaLabel(phase, node);
+  }
+  return json;
+}
+
 absl::StatusOr<Json> ViewerJson(const Recording& recording) {
   Json json = AllButPhasesJson(recording);
-  json["phases"] = Each(recording.phases, [](const PhaseRecord& phase) {
-    Json result = PhaseJson(phase, phase.changed);
-    for (size_t i = 0; phase.changed && i < phase.nodes.size(); ++i) {
-      Json& node = result["nodes"][i];
-      node["category"] = CategoryOf(phase.nodes[i]);
-      if (phase.nodes[i].block == kNone) continue;
-      node["row"] = NodeText(phase, phase.nodes[i], false);
-      node["label"] = SeaLabel(phase, phase.nodes[i]);
-    }
-    return result;
+  const PhaseRecord nothing;
+  json["phases"] = Each(recording.phases, [&, before = &nothing](const PhaseRecord& phase) mutable {
+    return ViewerPhaseJson(phase, *std::exchange(before, &phase));
   });
   for (const auto& [name, view] : {std::pair("blocks", View::kBlocks), std::pair("sea", View::kSea)}) {
     ASSIGN_OR_RETURN(const Layouts layouts, LayOut(recording, view));
@@ -171,7 +178,12 @@ std::string Serialize(const Json& json, int indent) {
 
 std::string GraphJson(const Recording& recording, std::span<const PhaseRecord> phases) {
   Json json = AllButPhasesJson(recording);
-  json["phases"] = Each(phases, [](const PhaseRecord& phase) { return PhaseJson(phase, true); });
+  json["phases"] = Each(phases, [](const PhaseRecord& phase) {
+    Json whole = PhaseJson(phase);
+    whole["nodes"] = Each(phase.nodes, NodeJson);
+    whole["blocks"] = Each(phase.blocks, BlockJson);
+    return whole;
+  });
   return Serialize(json, -1) + "\n";
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <cstdlib>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -17,10 +17,13 @@ namespace {
 constexpr double kPixelsPerInch = 72;
 constexpr int kPadding = 12;
 constexpr size_t kMostLabelDetail = 26;
-// Above this many boxes, Graphviz routes no edges, and in the sea it sees only those that shape the picture.
+// Above this many boxes, Graphviz routes no edges, and lays out a sea block by block.
 constexpr size_t kMostRoutedBoxes = 220;
-constexpr size_t kMostBoxesInALayout = 3000;
-constexpr size_t kMostBoxesInAView = 9000;
+constexpr size_t kMostBoxesInALayout = 5000;
+constexpr size_t kMostBoxesInAView = 15000;
+// A long edge costs Graphviz a hidden node in each rank that it crosses. In a large block, it is not shown
+// those between nodes that are further apart than this.
+constexpr int kLongestEdge = 24;
 // How much larger than its smallest phase a union may be.
 constexpr double kMostGrowth = 1.4;
 
@@ -28,22 +31,17 @@ int WidthOf(size_t characters) { return static_cast<int>(characters) * kCharacte
 
 Layout SeaOf(const PhaseRecord& phase) {
   Layout sea;
-  for (const NodeRecord& node : phase.nodes) {
-    if (node.block != kNone)
-      sea.boxes[node.id] = {0, 0, WidthOf(SeaLabel(phase, node).size()), kRowHeight + 6};
-  }
-  // A long edge costs Graphviz a hidden node in every rank that it crosses.
-  std::set<int> held;
-  for (const bool takes_long_edges : {false, true}) {
-    for (const NodeRecord& node : phase.nodes) {
-      for (size_t slot = 0; slot < node.inputs.size() && node.block != kNone; ++slot) {
+  for (const BlockRecord& block : phase.blocks) {
+    int row = 0;
+    for (const int id : block.nodes) {
+      const NodeRecord& node = *phase.Find(id);
+      sea.boxes[id] = {0,    0, WidthOf(SeaLabel(phase, node).size()), kRowHeight + 6, block.nodes.front(),
+                       row++};
+      for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
         const NodeRecord* const source = phase.Find(node.inputs[slot].node);
         if (source == nullptr || source->block == kNone) continue;
-        const bool is_short = sea.boxes.size() <= kMostRoutedBoxes || source->block == node.block ||
-                              node.inputs[slot].kind == ir::EdgeKind::kControl;
-        if (!is_short && (!takes_long_edges || held.contains(source->id))) continue;
-        sea.edges[{source->id, node.id, IsBackEdge(phase, node, slot)}];
-        held.insert({source->id, node.id});
+        sea.edges[{source->id, id, IsBackEdge(phase, node, slot)}].is_control |=
+            node.inputs[slot].kind == ir::EdgeKind::kControl;
       }
     }
   }
@@ -58,8 +56,8 @@ Layout SeaWithRemovedOf(const Recording& recording, size_t index) {
   std::map<int, Layout::Box> removed = before.boxes;
   std::erase_if(removed, [&](const auto& entry) { return sea.boxes.contains(entry.first); });
   if (removed.size() > sea.boxes.size()) return sea;
-  for (const auto& [edge, points] : before.edges) {
-    if (removed.contains(edge.to)) sea.edges[edge];
+  for (const auto& [edge, route] : before.edges) {
+    if (removed.contains(edge.to)) sea.edges[edge] = route;
   }
   sea.boxes.merge(removed);
   return sea;
@@ -95,8 +93,9 @@ Layout BlocksOf(const Recording& recording, const PhaseRecord& phase) {
 
 Layout Union(Layout both, const Layout& other) {
   for (const auto& [id, box] : other.boxes) {
-    Layout::Box& larger = both.boxes[id];
-    larger = {0, 0, std::max(larger.width, box.width), std::max(larger.height, box.height)};
+    Layout::Box& larger = both.boxes.try_emplace(id, box).first->second;
+    larger.width = std::max(larger.width, box.width);
+    larger.height = std::max(larger.height, box.height);
   }
   both.edges.insert(other.edges.begin(), other.edges.end());
   return both;
@@ -118,7 +117,7 @@ void AppendDot(std::string& out, const Layout& layout) {
                     "]\n");
   }
   // A back edge is turned round, which keeps the loop's head on top. Its colour tells it in the output.
-  for (const auto& [edge, points] : layout.edges) {
+  for (const auto& [edge, route] : layout.edges) {
     if (edge.is_back && !is_small) continue;
     absl::StrAppend(&out, edge.is_back ? edge.to : edge.from, " -> ", edge.is_back ? edge.from : edge.to,
                     edge.is_back ? " [color=red weight=0]\n" : "\n");
@@ -127,7 +126,7 @@ void AppendDot(std::string& out, const Layout& layout) {
 }
 
 // Reads Graphviz's "plain" format, which has one graph after another.
-void ReadPositions(absl::string_view plain, std::vector<Layout>& layouts) {
+void ReadPositions(absl::string_view plain, const std::vector<Layout*>& layouts) {
   size_t current = 0;
   double top = 0;
   for (const absl::string_view line : absl::StrSplit(plain, '\n', absl::SkipEmpty())) {
@@ -143,7 +142,7 @@ void ReadPositions(absl::string_view plain, std::vector<Layout>& layouts) {
       return static_cast<int>(std::lround((top - number(index)) * kPixelsPerInch));
     };
     if (current == layouts.size()) return;
-    Layout& layout = layouts[current];
+    Layout& layout = *layouts[current];
     if (words[0] == "stop") ++current;
     if (words[0] == "graph") top = number(3);
     if (words[0] == "node") {
@@ -154,13 +153,58 @@ void ReadPositions(absl::string_view plain, std::vector<Layout>& layouts) {
     if (words[0] != "edge" || layout.boxes.size() > kMostRoutedBoxes) continue;
     const bool is_back = words.back() == "red";
     const auto count = static_cast<size_t>(number(3));
-    std::vector<int>& points = layout.edges[{static_cast<int>(number(is_back ? 2 : 1)),
-                                             static_cast<int>(number(is_back ? 1 : 2)), is_back}];
+    std::vector<int>& points = layout
+                                   .edges[{static_cast<int>(number(is_back ? 2 : 1)),
+                                           static_cast<int>(number(is_back ? 1 : 2)), is_back}]
+                                   .points;
     for (size_t i = 0; i < count; ++i) {
       const size_t word = 4 + 2 * (is_back ? count - 1 - i : i);
       points.insert(points.end(), {x(word), y(word + 1)});
     }
   }
+}
+
+absl::Status Arrange(const std::vector<Layout*>& layouts) {
+  if (layouts.empty()) return absl::OkStatus();
+  std::string dot;
+  for (const Layout* layout : layouts) AppendDot(dot, *layout);
+  ASSIGN_OR_RETURN(const std::string plain, RunGraphviz(dot, "plain"));
+  ReadPositions(plain, layouts);
+  return absl::OkStatus();
+}
+
+// Graphviz's time grows much faster than a graph. So each block's nodes are arranged alone, and then the
+// blocks.
+absl::Status ArrangeByBlocks(Layout& sea) {
+  std::map<int, Layout> parts;
+  Layout outline;
+  for (const auto& [id, box] : sea.boxes) parts[box.group].boxes[id] = box;
+  for (const auto& [edge, route] : sea.edges) {
+    const Layout::Box& from = sea.boxes[edge.from];
+    const Layout::Box& to = sea.boxes[edge.to];
+    if (from.group != to.group) {
+      if (route.is_control && !edge.is_back) outline.edges[{from.group, to.group, false}];
+    } else if (route.is_control || std::abs(from.row - to.row) <= kLongestEdge) {
+      parts[from.group].edges[edge];
+    }
+  }
+  std::vector<Layout*> several;
+  for (auto& [group, part] : parts) {
+    if (part.boxes.size() > 1) several.push_back(&part);
+  }
+  RETURN_IF_ERROR(Arrange(several));
+  for (const auto& [id, unplaced] : sea.boxes) {
+    const Layout::Box& box = parts[unplaced.group].boxes[id];
+    Layout::Box& whole = outline.boxes[box.group];
+    whole.width = std::max(whole.width, box.x + box.width);
+    whole.height = std::max(whole.height, box.y + box.height);
+  }
+  RETURN_IF_ERROR(Arrange({&outline}));
+  for (auto& [id, box] : sea.boxes) {
+    box.x = outline.boxes[box.group].x + parts[box.group].boxes[id].x;
+    box.y = outline.boxes[box.group].y + parts[box.group].boxes[id].y;
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -186,19 +230,23 @@ absl::StatusOr<Layouts> LayOut(const Recording& recording, View view) {
       result.layouts.back() = std::move(both);
     } else if (own.boxes.size() <= boxes_left) {
       boxes_left -= own.boxes.size();
-      least_bulk = BulkOf(own);
+      // Rows of instructions are nothing like rows of nodes.
+      least_bulk = view == View::kBlocks && phase.name == kFinalCode ? 0 : BulkOf(own);
       result.layouts.push_back(std::move(own));
     } else {
       continue;
     }
     result.of_phase[index] = static_cast<int>(result.layouts.size()) - 1;
   }
-  if (result.layouts.empty()) return result;
-
-  std::string dot;
-  for (const Layout& layout : result.layouts) AppendDot(dot, layout);
-  ASSIGN_OR_RETURN(const std::string plain, RunGraphviz(dot, "plain"));
-  ReadPositions(plain, result.layouts);
+  std::vector<Layout*> whole;
+  for (Layout& layout : result.layouts) {
+    if (view == View::kSea && layout.boxes.size() > kMostRoutedBoxes) {
+      RETURN_IF_ERROR(ArrangeByBlocks(layout));
+    } else {
+      whole.push_back(&layout);
+    }
+  }
+  RETURN_IF_ERROR(Arrange(whole));
   return result;
 }
 

@@ -20,6 +20,8 @@ namespace fathom::dump {
 struct Layout {
   struct Box {
     int x = 0, y = 0, width = 0, height = 0;
+    // In the sea: the first node of its block, and its own place in that block.
+    int group = 0, row = 0;
   };
   struct Edge {
     int from, to;
@@ -28,10 +30,15 @@ struct Layout {
     auto operator<=>(const Edge&) const = default;
   };
 
+  struct Route {
+    bool is_control = false;
+    // The x and y of each point of a cubic spline. Empty if the edge was not routed.
+    std::vector<int> points;
+  };
+
   // By the id of the node, or of the block's first node.
   std::map<int, Box> boxes;
-  // The x and y of each point of a cubic spline. An edge that was not routed has none.
-  std::map<Edge, std::vector<int>> edges;
+  std::map<Edge, Route> edges;
 };
 
 struct Layouts {

@@ -4,7 +4,6 @@
 #include <climits>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -17,6 +16,7 @@
 #include "compiler/bytecode/listing.h"
 #include "compiler/dump/disassembly.h"
 #include "compiler/dump/display_schedule.h"
+#include "compiler/dump/text.h"
 #include "compiler/ir/names.h"
 #include "compiler/ir/text/printer.h"
 
@@ -67,6 +67,11 @@ std::string DetailOf(const ir::Graph& graph, const ir::Node& node) {
     case ir::AttributeKind::kProbability:
       return absl::StrFormat("p=%.*g", node.probability() > 0.99F ? 5 : 2, node.probability());
     case ir::AttributeKind::kType: return "";
+    case ir::AttributeKind::kAccess: {
+      const char* const type = JavaKindName(node.access().type);
+      return absl::StrReplaceAll(ir::AttributeText(graph, node),
+                                 {{absl::StrCat(type, ", type ", type), type}});
+    }
     case ir::AttributeKind::kLoop: return LoopText(node.attribute().As<ir::LoopInfo>().flags);
     case ir::AttributeKind::kMethod:
       return node.attribute().bits() == 0 ? "" : name_of(*node.attribute().As<const host::Method*>());
@@ -106,11 +111,6 @@ void RecordBlocks(const ir::ControlFlow& flow, const NodesOfBlocks& nodes, std::
       block_of[node->id()] = static_cast<int>(block->index);
     }
   }
-}
-
-bool IsSameNode(const NodeRecord& a, const NodeRecord& b) {
-  return std::tie(a.id, a.name, a.detail, a.type, a.inputs) ==
-         std::tie(b.id, b.name, b.detail, b.type, b.inputs);
 }
 
 bool IsAboutACall(const RemarkRecord& remark) {
@@ -202,9 +202,9 @@ void Recorder::AddPhase(absl::string_view name, PhaseRecord phase) {
   phase.rules = std::exchange(rules_, {});
   if (!recording_.phases.empty()) {
     const PhaseRecord& last = recording_.phases.back();
-    phase.changed =
-        phase.is_scheduled != last.is_scheduled ||
-        !std::equal(phase.nodes.begin(), phase.nodes.end(), last.nodes.begin(), last.nodes.end(), IsSameNode);
+    phase.changed = phase.is_scheduled != last.is_scheduled ||
+                    !std::equal(phase.nodes.begin(), phase.nodes.end(), last.nodes.begin(), last.nodes.end(),
+                                std::mem_fn(&NodeRecord::IsSameAs));
   }
   recording_.phases.push_back(std::move(phase));
 }
@@ -249,7 +249,7 @@ void Recorder::RemarkOnWhatIsLeft() {
     explained.insert({{remark.topic, remark.position}, {remark.topic, remark.blocker_position}});
   }
   const PhaseRecord& phase = recording_.phases.back();
-  std::set<std::pair<int, std::string>> seen;
+
   for (const NodeRecord& node : phase.nodes) {
     const bool is_check = node.op == ir::Op::kGuard || node.op == ir::Op::kCheck;
     const bool is_allocation = node.op == ir::Op::kAllocate || node.op == ir::Op::kAllocateArray;
@@ -261,7 +261,7 @@ void Recorder::RemarkOnWhatIsLeft() {
                               : block.loop_depth > 0           ? ", in a loop"
                                                                : "";
     const std::string message = absl::StrCat(what, " kept", where);
-    if (!explained.contains({topic, node.position}) && seen.insert({node.position, message}).second) {
+    if (!explained.contains({topic, node.position})) {
       recording_.remarks.push_back({topic, false, node.position, message});
     }
   }
@@ -269,8 +269,11 @@ void Recorder::RemarkOnWhatIsLeft() {
 
 Recording Recorder::Take() {
   std::multimap<std::vector<int>, RemarkRecord> ordered;
+  // A pass that runs again says the same again.
+  std::set<std::pair<int, std::string>> said;
   for (const RemarkRecord& remark : std::exchange(recording_.remarks, {})) {
-    ordered.emplace(OrderOf(recording_, remark), remark);
+    if (said.emplace(remark.position, RemarkText(recording_, remark)).second)
+      ordered.emplace(OrderOf(recording_, remark), remark);
   }
   for (auto& [path, remark] : ordered) recording_.remarks.push_back(std::move(remark));
   return std::move(recording_);

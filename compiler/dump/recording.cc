@@ -8,6 +8,11 @@
 
 namespace fathom::dump {
 
+bool NodeRecord::IsSameAs(const NodeRecord& other) const {
+  return id == other.id && name == other.name && detail == other.detail && type == other.type &&
+         inputs == other.inputs;
+}
+
 const NodeRecord* PhaseRecord::Find(int id) const {
   const auto found =
       std::partition_point(nodes.begin(), nodes.end(), [&](const NodeRecord& node) { return node.id < id; });

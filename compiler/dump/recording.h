@@ -73,6 +73,8 @@ struct NodeRecord {
   bool Has(ir::Trait trait) const { return (ir::InfoOf(op).traits & trait) == trait; }
   bool is_constant() const { return op == ir::Op::kCon; }
   bool is_state() const { return Has(ir::kState); }
+  // Wherever the two are scheduled.
+  bool IsSameAs(const NodeRecord& other) const;
 };
 
 struct BlockRecord {

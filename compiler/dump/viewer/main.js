@@ -10,6 +10,7 @@ function caption() {
   const {compilation, phase} = state;
   const parts = [`${phase.name}: ${phase.nodes.length} nodes in ${phase.blocks.length} blocks`];
   if (state.sea && !drawing.isSea) parts.push("too large for the sea view");
+  if (byId("scene").querySelector(".far")) parts.push("long edges show when their node is selected");
   if (state.diff && phase.previous) {
     const count = (change) => phase.nodes.filter((node) => compilation.change(phase, node.id) === change).length;
     parts.push(`${count("added")} added (solid), ${count("changed")} changed (dashed), ${compilation.removedBy(phase).length} removed`);

@@ -10,6 +10,16 @@ function addTo(map, key, value) {
   map.get(key).push(value);
 }
 
+// The page holds only the nodes that a phase touched. The others come from the phase before.
+function restoreNodes(phase) {
+  const blockOf = new Map(phase.blocks.flatMap((block, index) => block.nodes.map((id) => [id, index])));
+  phase.touched = new Set(phase.nodes.map((node) => node.id));
+  phase.byId = new Map();
+  for (const node of [...phase.previous?.nodes ?? [], ...phase.nodes]) phase.byId.set(node.id, {...node, block: blockOf.get(node.id) ?? NONE});
+  for (const id of phase.removed) phase.byId.delete(id);
+  phase.nodes = [...phase.byId.values()];
+}
+
 class Compilation {
   constructor(data) {
     Object.assign(this, data);
@@ -19,7 +29,7 @@ class Compilation {
       phase.index = index;
       if (!phase.changed) return;
       phase.previous = this.steps.at(-1);
-      phase.byId = new Map(phase.nodes.map((node) => [node.id, node]));
+      restoreNodes(phase);
       phase.users = new Map();
       for (const node of phase.nodes) {
         for (const input of new Set(node.inputs)) addTo(phase.users, input, node);
@@ -56,12 +66,11 @@ class Compilation {
     if (!phase.previous) return "";
     const [before, after] = [phase.previous.byId.get(id), phase.byId.get(id)];
     if (!before || !after) return after ? "added" : before ? "removed" : "";
-    const key = (node) => [node.name, node.detail, node.type, node.inputs].join("|");
-    return key(before) === key(after) ? "" : "changed";
+    return phase.touched.has(id) ? "changed" : "";
   }
 
   removedBy(phase) {
-    return phase.previous ? phase.previous.nodes.filter((node) => !phase.byId.has(node.id)) : [];
+    return phase.removed.map((id) => phase.previous.byId.get(id));
   }
 
   // For each phase that touched the node: what became of it, and by which rules.

@@ -44,15 +44,20 @@ function fill(id, rows) {
 
 function fillListings() {
   const {methods, code} = state.compilation;
-  const perMethod = (rowsOf) => methods.flatMap((method, index) => method.bytecodes.length > 0 ? [heading(method.name), ...rowsOf(method, index)] : []);
+  const perMethod = (rowsOf) => methods.flatMap((method, index) => {
+    const rows = rowsOf(method, index);
+    return rows.length > 0 ? [heading(method.name), ...rows] : [];
+  });
   fill("source", perMethod((method, index) => {
-    if (method.source.length === 0) return [element("div", "heading", comment("  no source; see --source-path"))];
     const indent = Math.min(...method.source.map((text) => text.search(/\S/)).filter((column) => column >= 0));
     return method.source.map((text, offset) => {
       const line = method.first_line + offset;
       return placeRow([gutter(line), text.slice(indent)], {method: index, line});
     });
   }));
+  const hasSource = byId("source").hasChildNodes();
+  if (!hasSource) fill("source", [prose("None was found. See --source-path.")]);
+  byId("source").parentElement.classList.toggle("empty", !hasSource);
   fill("bytecode", perMethod((method, index) => method.bytecodes.map(({bci, line, text}) =>
     placeRow([gutter(bci), text], {method: index, bci, line}))));
   fill("assembly", code.flatMap((instruction, index) => {
@@ -81,7 +86,7 @@ function lightListings() {
 }
 
 function nodeRow(label, node) {
-  return row([comment(label.padEnd(10)), `n${node.id} ${node.row ?? `${node.name} ${node.detail}`}`], () => selectNode(node.id));
+  return row([comment(label.padEnd(10)), `n${node.id} ${shorten(node.row, 120)}`], () => selectNode(node.id));
 }
 
 function describeRule(rule, id) {
