@@ -55,7 +55,9 @@ class LibraryCallKit : public ir::Builder {
   const host::Layout& layout() const { return graph().layout(); }
   bool is_optimizing() const { return parser_.is_optimizing(); }
   // Whether an expectation costs no slow path here.
-  bool can_bet() const { return parser_.CanBet(host::Failure::kIntrinsic); }
+  bool can_bet() const { return can_bet_; }
+  // For code that has no slow path, and so bets even if running code has just lost that bet.
+  void AlwaysBet() { can_bet_ = true; }
 
   // Leaves the call as it is, before anything but pure nodes is built. Return what it yields.
   Node* Decline(absl::string_view reason);
@@ -170,6 +172,7 @@ class LibraryCallKit : public ir::Builder {
   parse::GraphKit& parser_;
   const host::Method& target_;
   const ir::Inputs arguments_;
+  bool can_bet_ = parser_.CanBet(host::Failure::kIntrinsic);
   parse::Paths slow_paths_;
   absl::string_view refusal_;
 };

@@ -32,6 +32,9 @@ class Registry final : public parse::IntrinsicExpander {
 
   std::optional<ir::Node*> Expand(parse::GraphKit& kit, const host::Method& target,
                                   ir::Inputs arguments) const override;
+  // In concatenation.cc.
+  ir::Node* Concatenate(parse::GraphKit& kit, const host::Method& to_string,
+                        std::span<const parse::StringPiece> pieces) const override;
 
  private:
   std::vector<const Intrinsic*> rows_;

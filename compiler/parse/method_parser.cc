@@ -288,6 +288,7 @@ void MethodParser::FuseWith(int bci) {
 Node* MethodParser::CaptureState(Resume resume) {
   const bool restarts = resume == Resume::kReexecute;
   if (is_expanding_ && !restarts) return nullptr;
+  if (fused_state_ != nullptr && restarts) return fused_state_;
   if (caller_ != nullptr && caller_state_ == nullptr) caller_state_ = caller_->CaptureState(Resume::kAfter);
 
   const std::span<Node*> stack = restarts ? frame_.StackOfDepth(restart_depth_) : frame_.stack();

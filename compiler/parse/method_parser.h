@@ -9,6 +9,7 @@
 //   parse_branches.cc     ifs and switches
 //   parse_objects.cc      constants, fields, arrays, allocation and type tests
 //   parse_calls.cc        invokes
+//   parse_strings.cc      chains of StringBuilder calls
 //   parse_exceptions.cc   handlers and monitors
 #pragma once
 
@@ -85,6 +86,7 @@ class MethodParser final : public Activation {
 
   // parse_bytecode.cc
   void ParseInstructions();
+  void ParseInstruction(Instruction instruction);
   bool ParseFrameOperation(Instruction instruction);
   void ParseOperation(Instruction instruction);
   Node* ReadLocal();
@@ -128,6 +130,10 @@ class MethodParser final : public Activation {
   CallSite DescribeCallSite() const;
   void CheckInterfaceReceiver(Node* receiver, const host::Class& interface);
 
+  // parse_strings.cc
+  // Parses the chain that starts at a `new`, if there is one to fuse. Yields the bci to go on from.
+  int FuseConcatenation(Instruction start);
+
   // parse_exceptions.cc
   void ParseDispatch();
   void Escape(Node* exception);
@@ -159,6 +165,8 @@ class MethodParser final : public Activation {
   // Where a guard resumes, and how deep the stack is there.
   int restart_bci_ = 0;
   uint32_t restart_depth_ = 0;
+  // While many bytecodes are parsed as one: the state that restarts them all.
+  Node* fused_state_ = nullptr;
 
   Paths returns_;
   Paths escaping_exceptions_;

@@ -29,13 +29,20 @@ Op OperationOf(Bytecode op) {
 
 void MethodParser::ParseInstructions() {
   next_access_ = block_->accesses.data();
-  for (Instruction instruction : bytecode::BytecodeStream(code_.bytes, block_->start, block_->end)) {
-    if (ParseFrameOperation(instruction)) continue;
-    MoveTo(instruction.bci());
-    ParseOperation(instruction);
-    if (kit_.is_dead()) return;
+  for (int bci = block_->start; bci < block_->end && !kit_.is_dead();) {
+    const Instruction instruction(code_.bytes, bci);
+    if (instruction.op() == Bytecode::kNew) bci = FuseConcatenation(instruction);
+    if (bci != instruction.bci()) continue;
+    ParseInstruction(instruction);
+    bci = instruction.next_bci();
   }
-  GoTo(*block_->edges.front(), frame_);
+  if (!kit_.is_dead()) GoTo(*block_->edges.front(), frame_);
+}
+
+void MethodParser::ParseInstruction(Instruction instruction) {
+  if (ParseFrameOperation(instruction)) return;
+  MoveTo(instruction.bci());
+  ParseOperation(instruction);
 }
 
 // Handles the instructions that build no node but a constant, and so need no position.

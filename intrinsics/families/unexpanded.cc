@@ -11,6 +11,7 @@ constexpr absl::string_view kOneAllocation = "it inlines to one allocation, whic
 constexpr absl::string_view kOneLoad = "it inlines to one load";
 constexpr absl::string_view kOneTest = "it inlines to a comparison or a table lookup";
 constexpr absl::string_view kBuilder = "it inlines to an allocation and intrinsic copies";
+constexpr absl::string_view kFused = "the parser fuses a chain of them into one allocation and its copies";
 constexpr absl::string_view kLinked = "linked to an adapter, which inlines down to the target";
 constexpr absl::string_view kLinker = "a direct call once the handle is a constant";
 constexpr absl::string_view kBlocking = "its cost is the runtime's queue or the system call";
@@ -23,13 +24,19 @@ constexpr Holder kVariable = {"java/lang/invoke/VarHandle", "method-handle"};
 constexpr Holder kParking = {"jdk/internal/misc/Unsafe", "thread"};
 constexpr Holder kFences = {"jdk/internal/misc/Unsafe", "fences"};
 
+constexpr Intrinsic BuilderRow(absl::string_view holder, absl::string_view id, absl::string_view name,
+                               absl::string_view descriptor) {
+  const bool is_fused = holder == "java/lang/StringBuilder" && descriptor != "(I)V";
+  return Holder{holder, "stringbuilder"}.LeaveTo(is_fused ? kPass : kBytecode, id, name, descriptor,
+                                                 is_fused ? kFused : kBuilder);
+}
+
 // clang-format off
 #define FATHOM_BOX(Class, primitive, type, how, note)                                                                   \
   Holder{"java/lang/" Class, "boxing"}.LeaveTo(how, "_" Class "_valueOf", "valueOf", "(" type ")Ljava/lang/" Class ";", note), \
   Holder{"java/lang/" Class, "boxing"}.LeaveTo(kBytecode, "_" primitive "Value", primitive "Value", "()" type, kOneLoad)
 
-#define FATHOM_BUILDER_ROW(Class, id, name, descriptor) \
-  Holder{"java/lang/" Class, "stringbuilder"}.LeaveTo(kBytecode, "_" Class id, name, descriptor, kBuilder)
+#define FATHOM_BUILDER_ROW(Class, id, name, descriptor) BuilderRow("java/lang/" Class, "_" Class id, name, descriptor)
 #define FATHOM_BUILDER(Class)                                                                          \
   FATHOM_BUILDER_ROW(Class, "_void", "<init>", "()V"),                                                 \
   FATHOM_BUILDER_ROW(Class, "_int", "<init>", "(I)V"),                                                 \
