@@ -143,7 +143,9 @@ Point RepeatUnits(const LoopBody& body, const CountedLoop& counted, Builder& bui
   const Condition is_past =
       counted.direction > 0 ? builder.Less(last_start, next) : builder.Less(next, last_start);
   return loop.RepeatWhile(builder, end, !is_past,
-                          std::max(body.ExpectedTrips() / static_cast<float>(unit), 4.0F));
+                          (flags & ir::LoopInfo::kTail) != 0
+                              ? 3
+                              : std::max(body.ExpectedTrips() / static_cast<float>(unit), 4.0F));
 }
 
 }  // namespace fathom::opt::loops

@@ -150,6 +150,12 @@ ArenaVector<Node*> LoopBody::Computed() const {
   return needed;
 }
 
+const Node* LoopBody::FindCall() const {
+  if (!HasCall()) return nullptr;
+  const auto call = std::ranges::find_if(fixed_, [](const Node* node) { return node->Writes().is_all(); });
+  return call != fixed_.end() ? *call : nullptr;
+}
+
 int LoopBody::Size() const { return static_cast<int>(std::ranges::count_if(Computed(), CostsAnInstruction)); }
 
 float LoopBody::ExpectedTrips() const {

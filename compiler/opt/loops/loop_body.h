@@ -129,6 +129,8 @@ class LoopBody {
 
   // Whether it has a call or a fence, next to which a check or a branch costs nothing.
   bool HasCall() const { return loop_.writes.is_all(); }
+  // The first of those, or null.
+  const Node* FindCall() const;
   // What an iteration computes: the fixed nodes, the head's phis, and the variant values that they need.
   ArenaVector<Node*> Computed() const;
   // About how many instructions an iteration has.

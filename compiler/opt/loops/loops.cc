@@ -60,22 +60,37 @@ bool Restructure(LoopBody& body, int round) {
   return (counted && UnrollFully(body, *counted)) || Version(body) || Unswitch(body, round) || Peel(body);
 }
 
-// Returns whether another round may find more.
-bool SimplifyOnce(ir::Graph& graph, int round) {
+bool MayBeShaped(const ir::Loop& loop) { return loop.is_innermost && !loop.writes.is_all(); }
+
+struct Progress {
+  // Another round may find more.
+  bool has_restructured = false;
+  bool has_loops_to_shape = false;
+};
+
+Progress SimplifyOnce(ir::Graph& graph, int round) {
   LoopNest nest(graph);
   const std::span<ir::Loop* const> all = nest.flow.loops();
+  ArenaVector<const ir::Loop*> candidates(graph.arena());
   // Inner loops first, so that what leaves one may go on to leave the next.
   for (size_t i = all.size(); i-- > 0;) {
     LoopBody body(nest, *all[i]);
-    if (!body.Has(ir::LoopInfo::kSlowVersion)) SimplifyInPlace(body);
+    if (body.Has(ir::LoopInfo::kSlowVersion)) continue;
+    SimplifyInPlace(body);
+    if (!all[i]->is_innermost) continue;
+    const Node* call = body.FindCall();
+    if (call == nullptr || call->Is(Op::kInitCheck)) candidates.push_back(all[i]);
+    if (call != nullptr && round == 0)
+      body.ReportDeclined(Topic::kVectorization, {"the loop has a call or a fence", call});
   }
-  bool has_changed = false;
-  for (const ir::Loop* loop : all) {
-    if (!loop->is_innermost || round + 1 == kMaxRounds) continue;
+  Progress progress;
+  for (const ir::Loop* loop : candidates) {
+    progress.has_loops_to_shape |= MayBeShaped(*loop);
+    if (round + 1 == kMaxRounds) continue;
     LoopBody body(nest, *loop);
-    has_changed |= Restructure(body, round);
+    progress.has_restructured |= Restructure(body, round);
   }
-  return has_changed;
+  return progress;
 }
 
 void Shape(LoopBody& body) {
@@ -92,16 +107,22 @@ void Shape(LoopBody& body) {
 }  // namespace loops
 
 bool SimplifyLoops(ir::Graph& graph) {
-  const bool has_loops = loops::HasLoops(graph);
-  for (int round = 0; has_loops && loops::SimplifyOnce(graph, round); ++round) Canonicalize(graph);
+  loops::Progress progress;
+  if (loops::HasLoops(graph)) progress = loops::SimplifyOnce(graph, 0);
+  for (int round = 1; progress.has_restructured; ++round) {
+    Canonicalize(graph);
+    progress = loops::SimplifyOnce(graph, round);
+    // Copies of a body have loads and checks in common.
+    progress.has_loops_to_shape = true;
+  }
   loops::UnlinkUnused(graph, ir::Op::kAnchor);
-  return has_loops;
+  return progress.has_loops_to_shape;
 }
 
 void ShapeLoops(ir::Graph& graph) {
   loops::LoopNest nest(graph);
   for (const ir::Loop* loop : nest.flow.loops()) {
-    if (!loop->is_innermost || !loops::MayGrow(graph)) continue;
+    if (!loops::MayBeShaped(*loop) || !loops::MayGrow(graph)) continue;
     loops::LoopBody body(nest, *loop);
     if (!body.IsCold()) loops::Shape(body);
   }

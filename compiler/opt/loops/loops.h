@@ -10,7 +10,7 @@
 namespace fathom::opt {
 
 // Finds counted loops and takes checks and invariant tests out of loops, by predication, versioning,
-// unswitching and peeling. Returns whether the graph had any loop.
+// unswitching and peeling. Returns whether ShapeLoops, and the scalar passes before it, may find work.
 bool SimplifyLoops(ir::Graph& graph);
 
 // Gives innermost loops their final shape: idioms, vectors, unrolling, strips and rotation. No scalar pass

@@ -20,6 +20,10 @@ using host::Failure;
 constexpr float kLeastShare = 0.05F;
 // A table that is indexed by a byte is most likely large enough for any.
 constexpr int64_t kMaxByteIndex = 255;
+// The expected trips and the size of a loop that counts as short, and the trips at which that bet is lost.
+constexpr float kMostShortTrips = 100;
+constexpr int kMostShortSize = 60;
+constexpr int64_t kMostTripsWithoutPoll = 1 << 17;
 constexpr int kMaxAnchorDistance = 64;
 
 // The loop's Anchor, if the interpreter can repeat all that lies between the two.
@@ -66,7 +70,10 @@ class Predicator {
     if (options.loop_predication && fallback_ != Fallback::kNone) HoistInvariantChecks();
     if (options.range_check_elimination) {
       if (fallback_ != Fallback::kNone) ProveCounted();
-      if (const std::optional<CountedLoop> counted = CountedLoop::Find(body_)) HoistRangeChecks(*counted);
+      if (const std::optional<CountedLoop> counted = CountedLoop::Find(body_)) {
+        HoistRangeChecks(*counted);
+        BetOnShortTrips(*counted);
+      }
     }
     if (slow_entry_ == nullptr) return false;
     body_.graph().SetInput(slow_entry_, 0, failures_.Merge().control);
@@ -241,6 +248,23 @@ class Predicator {
                              builder_.Cast(body_.entry(), initial, type));
       return;
     }
+  }
+
+  // A loop that has always been short is most likely never long enough to need its safepoint.
+  void BetOnShortTrips(const CountedLoop& counted) {
+    if (fallback_ != Fallback::kDeoptimize || !body_.loop().is_innermost || body_.safepoint() == nullptr ||
+        body_.HasCall() || !counted.stride.is_constant() || body_.ExpectedTrips() > kMostShortTrips ||
+        body_.Size() > kMostShortSize) {
+      return;
+    }
+    const Linear distance = counted.Distance(LoopBody::InitialValue(counted.counter));
+    const Linear slack = Linear(kMostTripsWithoutPoll * std::abs(counted.stride.constant())) - distance;
+    if (!Inequalities::MayHold(slack)) return;
+    Require(slack.IsNotNegative(builder_));
+    body_.graph().Unlink(body_.safepoint());
+    body_.Rescan();
+    body_.ReportDone(Topic::kLoop, "no safepoint, after a test that the loop is short",
+                     kMostTripsWithoutPoll);
   }
 
   void Decline(const char* message, const Node* check) const {

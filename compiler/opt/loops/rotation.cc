@@ -12,8 +12,7 @@
 namespace fathom::opt::loops {
 
 bool Rotate(LoopBody& body) {
-  if (!body.graph().options().loop_rotation || body.HasCall() || !body.head()->next()->Is(Op::kIf))
-    return false;
+  if (!body.graph().options().loop_rotation || !body.head()->next()->Is(Op::kIf)) return false;
   const std::optional<Test> test = body.AsTest(body.head()->next());
   if (!test || !test->stays.test->Is(Op::kCmp)) return false;
   for (const ir::Edge& edge : test->stays.test->inputs()) {

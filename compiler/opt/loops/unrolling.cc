@@ -17,6 +17,8 @@ constexpr int kMaxFullTrips = 9;
 constexpr int kFullLimitFactor = 3;
 // The unrolled loop should repeat this often, or the second loop and its tests cost more than is gained.
 constexpr int kLeastRepeats = 4;
+// Once will do for a body so small that its branch is the bottleneck, if there are no strips to set up.
+constexpr int kTinySize = 8;
 
 }  // namespace
 
@@ -40,7 +42,7 @@ bool UnrollFully(LoopBody& body, const CountedLoop& counted) {
 
 bool Unroll(LoopBody& body, const CountedLoop& counted) {
   const int limit = body.graph().options().loop_unroll_limit;
-  if (limit <= 0 || body.HasCall() || !counted.stride.is_constant()) return false;
+  if (limit <= 0 || !counted.stride.is_constant()) return false;
   const int size = body.Size();
   if (2 * size > limit) {
     body.ReportDeclined(Topic::kLoop,
@@ -48,11 +50,11 @@ bool Unroll(LoopBody& body, const CountedLoop& counted) {
     return false;
   }
   const auto trips = static_cast<int>(body.ExpectedTrips());
-  const auto factor =
-      static_cast<int>(std::bit_floor<unsigned>(std::min({limit / size, trips / kLeastRepeats, kMaxFactor})));
+  const int repeats = body.safepoint() == nullptr && size <= kTinySize ? 1 : kLeastRepeats;
+  const auto factor = static_cast<int>(
+      std::bit_floor<unsigned>(std::min({limit / size, std::max(trips - 2, 0) / repeats, kMaxFactor})));
   if (factor < 2) {
-    body.ReportDeclined(Topic::kLoop,
-                        {"not unrolled: too few iterations", nullptr, trips, 2 * kLeastRepeats});
+    body.ReportDeclined(Topic::kLoop, {"not unrolled: too few iterations", nullptr, trips, 2 * repeats + 2});
     return false;
   }
   Builder builder = body.BuilderAtEntry();

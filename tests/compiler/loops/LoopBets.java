@@ -13,19 +13,21 @@ import java.util.SplittableRandom;
 public final class LoopBets {
     private static final int WARM_CALLS = 60;
     private static final int WILD_CALLS = 120;
-    private static final int LONGER_THAN_A_STRIP = 40_000;
+    private static final int LONGER_THAN_A_STRIP = 17_000;
 
     private LoopBets() {}
 
     /** Kernels that need a heap. */
     static final class Heap {
+        private static Heap last;
         private static long total;
         private int largest;
         private double sum;
 
         static long fields(int[] a, double[] b, int from, int to) {
             Heap heap = new Heap();
-            total = heap.hashCode() * 0L;
+            last = heap;
+            total = 0;
             heap.accumulate(a, b, from, to);
             return total + heap.largest + Double.doubleToLongBits(heap.sum);
         }
@@ -73,6 +75,24 @@ public final class LoopBets {
                 }
             }
         }
+        collectDuringLongLoops();
+    }
+
+    /** Collects while another thread is in vector loops, which must stop for it and find their array again. */
+    private static void collectDuringLongLoops() throws InterruptedException {
+        long[] sum = new long[1];
+        Thread worker = new Thread(() -> {
+            for (int round = 0; round < 8; round++) {
+                int[] values = new int[16 * LONGER_THAN_A_STRIP];
+                Kernels.Vector.wholeArray(values, values);
+                sum[0] += Kernels.Vector.prefixSum(values, values, 0, values.length, round);
+                sum[0] += Kernels.Vector.sum(values, 0, values.length, round);
+            }
+        });
+        worker.start();
+        for (int i = 0; i < 30 && worker.isAlive(); i++) System.gc();
+        worker.join();
+        System.out.println(sum[0]);
     }
 
     private static final class ByName implements Comparator<Method> {
@@ -84,10 +104,13 @@ public final class LoopBets {
 
     private static long run(Method kernel) throws IllegalAccessException {
         SplittableRandom random = new SplittableRandom(kernel.getName().hashCode());
+        // Some are optimized for short loops, and then meet a long one.
+        boolean isShort = random.nextBoolean();
         long hash = 0;
         for (int call = 0; call < WARM_CALLS + WILD_CALLS; call++) {
             boolean isLong = call == WARM_CALLS - 1 && !kernel.getName().equals("nested");
-            int length = isLong ? LONGER_THAN_A_STRIP : 300 - random.nextInt(call < WARM_CALLS ? 40 : 300);
+            int length = isLong ? LONGER_THAN_A_STRIP
+                    : isShort && call < WARM_CALLS ? 90 : 300 - random.nextInt(call < WARM_CALLS ? 40 : 300);
             Object[] arguments = arguments(kernel, length, call >= WARM_CALLS, random);
             Object result;
             try {

@@ -24,6 +24,7 @@ constexpr float kLeastGain = 1.1F;
 // Above it, a vector's work hides the cost of the branch and of a misaligned access.
 constexpr float kCheapStep = 48;
 constexpr float kLeastAlignedVectors = 16;
+constexpr float kMostRepeatedVectors = 64;
 
 struct Prices {
   float scalar;
@@ -72,23 +73,38 @@ class Pricer {
     plan_.interleave = !is_long_and_cheap || (plan_.leaves != nullptr && !plan_.OnlySearches()) ? 1
                        : step.vector <= kCheapStep / 2                                          ? 4
                                                                                                 : 2;
-    plan_.aligned = is_long_and_cheap && trips >= kLeastAlignedVectors * static_cast<float>(lanes_) &&
-                            CanMaskAll() && plan_.leaves == nullptr
-                        ? AccessToAlign()
-                        : nullptr;
+    // Without a masked tail it is the scalar loop that aligns, which pays only if there are few lanes.
+    const bool can_align =
+        masks_tail ? trips >= kLeastAlignedVectors * static_cast<float>(lanes_) : CanMaskAll();
+    plan_.aligned = is_long_and_cheap && can_align && plan_.leaves == nullptr ? AccessToAlign() : nullptr;
   }
 
-  // A short update in place tends to be repeated at once, and a load cannot take its value from a masked
-  // store until that has reached the cache.
+  // A load cannot take its value from a masked store until that has reached the cache. It matters if the loop
+  // is short, and its results are read again at once.
   bool WouldStall(Prices step, float trips) const {
-    if (step.vector > kCheapStep || trips >= kLeastAlignedVectors * static_cast<float>(lanes_)) return false;
+    if (step.vector > kCheapStep || trips >= kMostRepeatedVectors * static_cast<float>(lanes_)) return false;
     return std::ranges::any_of(plan_.accesses, [&](const MemoryAccess* store) {
       return store->is_store() && store->stride != 0 &&
-             std::ranges::any_of(plan_.accesses, [&](const MemoryAccess* load) {
-               return !load->is_store() && load->node->base() == store->node->base() &&
-                      (load->first - store->first).Is(0);
-             });
+             (IsUpdateInPlace(*store) || IsReadNearby(store->node->base()));
     });
+  }
+
+  bool IsUpdateInPlace(const MemoryAccess& store) const {
+    return std::ranges::any_of(plan_.accesses, [&](const MemoryAccess* load) {
+      return !load->is_store() && load->node->base() == store.node->base() &&
+             (load->first - store.first).Is(0);
+    });
+  }
+
+  // Whether another loop within the same outer one reads the array.
+  bool IsReadNearby(const Node* array) const {
+    const ir::Loop& loop = plan_.body.loop();
+    for (const ir::Edge& use : array->uses()) {
+      if (loop.parent == nullptr || !use.user->is_floating_read() || use.user->pin() == nullptr) continue;
+      const ir::Block* block = plan_.body.nest().BlockOf(use.user->pin());
+      if (loop.parent->Contains(block) && block->loop != loop.parent && block->loop != &loop) return true;
+    }
+    return false;
   }
 
   // A store that crosses a cache line costs more than a load that does.
@@ -114,7 +130,9 @@ class Pricer {
   }
 
   float PriceSetUp() const {
-    float price = 8;
+    // Each store may need an alias test against each other array.
+    const auto stores = static_cast<float>(std::ranges::count_if(plan_.accesses, &MemoryAccess::is_store));
+    float price = 8 + std::max(stores - 1, 0.0F) * static_cast<float>(plan_.accesses.size()) / 2;
     for (const MemoryAccess* access : plan_.accesses) price += TableVectors(*access) * kCycle;
     for (const Carried* variable : plan_.carried) {
       if (variable->role == Role::kReduction || variable->role == Role::kPolynomial)

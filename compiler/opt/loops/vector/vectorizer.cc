@@ -11,6 +11,7 @@
 
 #include "compiler/host/options.h"
 #include "compiler/opt/loops/front.h"
+#include "compiler/opt/loops/loop_copier.h"
 #include "compiler/opt/loops/transformations.h"
 #include "compiler/opt/loops/vector/stage.h"
 
@@ -18,6 +19,7 @@ namespace fathom::opt::loops {
 namespace {
 
 constexpr int kMaxVectorizedSize = 250;
+constexpr int kLeastVectorsToAlign = 6;
 constexpr float kUsually = 0.99F;
 
 class VectorLoops {
@@ -35,6 +37,7 @@ class VectorLoops {
     const bool may_skip = !to_scalar_.empty() || plan_.leaves != nullptr;
     const bool keeps_scalar_loop = may_skip || !plan_.masks_tail;
 
+    if (plan_.aligned != nullptr && !plan_.masks_tail) at = AlignByScalars(at);
     Junction to_rest(builder_);
     to_rest.Add(strips_.Run(at, LeastForStrip(),
                             [&](Point start, Node* count) { return RunStrip(start, count, to_rest); }));
@@ -117,11 +120,28 @@ class VectorLoops {
     return builder_.Add(builder_.And(element, builder_.Int(plan_.lanes - 1)), builder_.Int(1));
   }
 
+  Point AlignByScalars(Point at) {
+    if (at.control == nullptr) return at;
+    Junction aligned(builder_);
+    const int least = kLeastVectorsToAlign * plan_.lanes;
+    at = aligned.Unless(at, (TripsLeft(body_, counted_, builder_, at) - least).IsNotNegative(builder_),
+                        ChanceOfTrips(body_, least));
+    if (at.control == nullptr) return aligned.Merge();
+    Node* count = builder_.And(LanesToAlign(at), builder_.Int(plan_.lanes - 1));
+    at = aligned.Unless(at, !builder_.Equal(count, builder_.Int(0)), 0.8F);
+    LoopCopier copier(body_, &counted_.test);
+    aligned.Add(
+        RepeatUnits(body_, counted_, builder_, at, count, 1, ir::LoopInfo::kTail, [&](Point iteration) {
+          return copier.CopyIteration(iteration, {.test = &counted_.test, .safepoint = true});
+        }));
+    return aligned.Merge();
+  }
+
   Point RunStrip(Point start, Node* count, Junction& to_rest) {
     Stage stage(plan_, start);
     Junction left(builder_);
     Point at = stage.start();
-    if (plan_.aligned != nullptr) {
+    if (plan_.aligned != nullptr && plan_.masks_tail) {
       Node* head = LanesToAlign(at);
       at = RunStep(stage, at, left, head);
       count = builder_.Sub(count, head);
@@ -194,11 +214,6 @@ bool MakePlan(Plan& plan, const Strips& strips) {
   const LoopBody& body = plan.body;
   if (!plan.counted.stride.is_constant())
     return plan.Refuse({"the counter's stride is not constant", plan.counted.counter});
-  if (body.HasCall()) {
-    return plan.Refuse(
-        {"the loop has a call or a fence",
-         *std::ranges::find_if(body.fixed(), [](const Node* node) { return node->Writes().is_all(); })});
-  }
   if (const int size = body.Size(); size > kMaxVectorizedSize)
     return plan.Refuse({"the loop is too large", nullptr, size, kMaxVectorizedSize});
   if (!TranslateBody(plan) || !ExposeHiddenValues(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan))
