@@ -112,11 +112,7 @@ class Parser {
       if (!expands_files_ || argument.is_from_file || text.size() < 2 || text[0] != '@') return text;
       if (text[1] == '@') return text.substr(1);
 
-      std::ifstream file(text.substr(1));
-      if (!file) return absl::NotFoundError(absl::StrCat("cannot open the argument file ", text.substr(1)));
-      std::ostringstream contents;
-      contents << file.rdbuf();
-      const std::vector<std::string> words = SplitArgumentFile(contents.str());
+      ASSIGN_OR_RETURN(const std::vector<std::string> words, ReadArgumentFile(text.substr(1)));
       for (auto word = words.rbegin(); word != words.rend(); ++word) pending_.push_front({*word, true});
     }
     return std::nullopt;
@@ -188,7 +184,8 @@ class Parser {
     } else if (option == "-showversion" || option == "--show-version") {
       line_.version = stream;
       line_.runs_after_version = true;
-    } else if (option == "-?" || option == "-h" || option == "-help" || option == "--help") {
+    } else if (option == "-?" || option == "-h" || option == "-help" || option == "--help" ||
+               option == "-X" || option == "--help-extra") {
       line_.help = stream;
     } else if (option == "--dry-run") {
       line_.is_dry_run = true;
@@ -277,6 +274,14 @@ std::vector<std::string> SplitArgumentFile(absl::string_view text) {
   }
   if (word) words.push_back(*word);
   return words;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadArgumentFile(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) return absl::NotFoundError(absl::StrCat("cannot open the argument file ", path));
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return SplitArgumentFile(contents.str());
 }
 
 absl::StatusOr<std::vector<std::string>> SplitOptionVariable(const char* name) {

@@ -42,6 +42,7 @@ absl::StatusOr<CommandLine> ParseCommandLine(std::span<const std::string> argume
 // Splits at white space. Quotes group, # starts a comment, and within quotes a backslash escapes a character
 // or continues a line.
 std::vector<std::string> SplitArgumentFile(absl::string_view text);
+absl::StatusOr<std::vector<std::string>> ReadArgumentFile(const std::string& path);
 
 // Splits the value of an environment variable at white space. Quotes group.
 absl::StatusOr<std::vector<std::string>> SplitOptionVariable(const char* name);

@@ -2,7 +2,10 @@
 // class.
 #include <pthread.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <cstdio>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <utility>
@@ -65,10 +68,6 @@ class Launcher {
   // The exit status, if the command ends here.
   std::optional<int> AnswerQueries() {
     if (!line_.settings_to_show.empty()) ShowSettings();
-    if (!thread_->has_exception() &&
-        vm_state().options.properties.contains("jdk.module.showModuleResolution")) {
-      CallStatic(thread_, helper_, "showResolvedModules", "()V");
-    }
     if (thread_->has_exception()) return kFailure;
     if (line_.lists_modules) {
       CallStatic(thread_, helper_, "listModules", "()V");
@@ -144,6 +143,22 @@ absl::Status RunOnNewThread(size_t stack_size, absl::FunctionRef<void()> body) {
   return absl::OkStatus();
 }
 
+// LauncherHelper would only say that something unexpected happened.
+bool CheckJar(const std::string& path) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) {
+    std::fprintf(stderr, "Error: Unable to access jarfile %s\n", path.c_str());
+    return false;
+  }
+  // An archive ends in a record of 22 bytes, and a comment.
+  constexpr std::streamoff kLongestEnd = 22 + UINT16_MAX;
+  std::string end(std::clamp<std::streamoff>(file.tellg(), 0, kLongestEnd), '\0');
+  file.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  if (end.rfind("PK\5\6") != std::string::npos) return true;
+  std::fprintf(stderr, "Error: Invalid or corrupt jarfile %s\n", path.c_str());
+  return false;
+}
+
 bool AsksForAnything(const CommandLine& line) {
   return line.mode != LaunchMode::kNone || line.version != CommandLine::Stream::kNone || line.lists_modules ||
          line.validates_modules || !line.module_to_describe.empty() || !line.settings_to_show.empty();
@@ -163,6 +178,8 @@ absl::StatusOr<int> RunJava(std::span<const std::string> arguments, VmConfig con
   ASSIGN_OR_RETURN(VmOptions options, VmOptions::Parse(config));
   if (!AsksForAnything(line))
     return absl::InvalidArgumentError("no class, jar, module or source file to run; see --help");
+
+  if (line.mode == LaunchMode::kJar && !CheckJar(line.target)) return kFailure;
 
   constexpr size_t kRoomForVm = 256 << 10;
   absl::StatusOr<int> status;

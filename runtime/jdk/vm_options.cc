@@ -234,7 +234,7 @@ class Parser {
   absl::Status Ignore(const std::string& option, absl::string_view name) {
     if (ignored_.emplace(name).second) {
       options_.notices.push_back(
-          absl::StrCat("fathom: warning: ignoring ", option, ", which has no meaning here"));
+          absl::StrCat("fathom: warning: ignoring ", option, ", an option of HotSpot alone"));
     }
     return absl::OkStatus();
   }
@@ -281,7 +281,13 @@ absl::StatusOr<VmOptions> VmOptions::Parse(const VmConfig& config) {
   std::vector<std::string> all;
   std::vector<std::string> notices;
   if (!config.for_tool) RETURN_IF_ERROR(AppendVariable("JAVA_TOOL_OPTIONS", all, notices));
-  all.insert(all.end(), config.options.begin(), config.options.end());
+  for (absl::string_view option : config.options) {
+    std::vector<std::string> words = {std::string(option)};
+    if (absl::ConsumePrefix(&option, "-XX:VMOptionsFile=")) {
+      ASSIGN_OR_RETURN(words, ReadArgumentFile(std::string(option)));
+    }
+    all.insert(all.end(), words.begin(), words.end());
+  }
   if (!config.for_tool) RETURN_IF_ERROR(AppendVariable("_JAVA_OPTIONS", all, notices));
 
   Parser parser(config.ignore_unrecognized_options ||

@@ -44,14 +44,17 @@ std::string ExpectAsOnHotSpot(const std::string& arguments) {
   return expected;
 }
 
+// The second run moves objects all the time, to find any that a native method holds without a handle.
 void ExpectProgramAsOnHotSpot(const std::string& program) {
-  EXPECT_THAT(ExpectAsOnHotSpot("-Dkey=value -cp " + Programs() + " " + program),
-              ::testing::EndsWith("\n[0]"));
+  const std::string arguments = "-cp " + Programs() + " " + program;
+  const std::string expected = ExpectAsOnHotSpot(arguments);
+  EXPECT_THAT(expected, ::testing::EndsWith("\n[0]"));
+  EXPECT_EQ(Fathom("-XX:+GCStress -XX:GCStressInterval=37 " + arguments), expected);
 }
 
 TEST(Programs, Reflection) { ExpectProgramAsOnHotSpot("Reflecting"); }
 TEST(Programs, Stacks) { ExpectProgramAsOnHotSpot("Stacks"); }
-TEST(Programs, Beans) { ExpectProgramAsOnHotSpot("Beans"); }
+TEST(Programs, Beans) { ExpectProgramAsOnHotSpot("-Dkey=value Beans"); }
 TEST(Programs, TheJdksLibraries) { ExpectProgramAsOnHotSpot("Services"); }
 TEST(Programs, AUsersLibrary) {
   ExpectProgramAsOnHotSpot("Natives " + Absolute("tests/runtime/jdk/libnatives.so"));
@@ -65,6 +68,8 @@ TEST(Launcher, Endings) {
   ExpectAsOnHotSpot("-cp " + Programs() + " Launched throw");
   ExpectAsOnHotSpot("-cp " + Programs() + " Absent");
   ExpectAsOnHotSpot("-cp " + Programs() + " Show");
+  ExpectAsOnHotSpot("-jar absent.jar");
+  ExpectAsOnHotSpot("-jar tests/runtime/jdk/libnatives.so");
   EXPECT_THAT(Fathom("--add-modules absent Main"),
               ::testing::AllOf(HasSubstr("Module absent not found"), HasSubstr("[1]")));
   EXPECT_THAT(Fathom("-XX:+Absent Main"), HasSubstr("[2]"));
@@ -73,6 +78,7 @@ TEST(Launcher, Endings) {
 TEST(Launcher, Options) {
   std::ofstream(Scratch("arguments")) << "-Dkey='two words' # a comment\n";
   EXPECT_EQ(Launched("@" + Scratch("arguments"), "echo @kept"), "[echo, @kept] two words\n[0]");
+  EXPECT_EQ(Launched("-XX:VMOptionsFile=" + Scratch("arguments"), "echo"), "[echo] two words\n[0]");
   EXPECT_EQ(Launched("-ea", "assert"), "true false\n[0]");
   EXPECT_EQ(Launched("-ea -da:Launched -esa", "assert"), "false true\n[0]");
   EXPECT_EQ(Launched("", "open"), "false\n[0]");

@@ -53,7 +53,7 @@ public class Beans {
 
     public static void main(String[] args) throws Exception {
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
-        Show.value("runtime", () -> List.of(runtime.getInputArguments(), runtime.getPid() == ProcessHandle.current().pid(),
+        Show.value("runtime", () -> List.of(runtime.getInputArguments().contains("-Dkey=value"), runtime.getPid() == ProcessHandle.current().pid(),
                 runtime.getUptime() > 0, runtime.getStartTime() <= System.currentTimeMillis()));
         Show.value("classes", () -> ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 400);
         Show.value("compiler", () -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime() >= 0);
