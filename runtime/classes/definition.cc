@@ -66,7 +66,7 @@ std::unique_ptr<ClassFile> Parse(Thread* thread, ClassDefinition& definition) {
   if (definition.name.empty()) definition.name = own_name;
   if (!definition.is_hidden && definition.name != own_name) {
     return Throw(thread, kNoClassDefFoundError,
-                 absl::StrFormat("%s (wrong name: %s)", own_name, definition.name));
+                 absl::StrFormat("%s (wrong name: %s)", definition.name, own_name));
   }
   if (!loader->is_privileged() && absl::StartsWith(definition.name, "java/")) {
     return Throw(thread, kSecurityException,

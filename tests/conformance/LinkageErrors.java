@@ -66,7 +66,7 @@ public class LinkageErrors {
         newer[7] = 99;
         System.out.println(attempt(() -> loader.define("Token", Arrays.copyOf(bytes, 20))));
         System.out.println(attempt(() -> loader.define("Token", newer)));
-        System.out.println(attempt(() -> loader.define("Other", bytes)).replaceAll("Token|Other", "X"));
+        System.out.println(attempt(() -> loader.define("Other", bytes)));
         System.out.println(attempt(() -> loader.define(null, bytes)));
         System.out.println(attempt(() -> loader.define("Token", bytes)));
     }
