@@ -66,10 +66,11 @@ void CompileQueue::Add(const CompileTask& task) {
   const std::lock_guard lock(mutex_);
   if (is_closed_) return;
   tasks_.push_back(task);
+  if (task.is_blocking) awaited_.insert(&requests);
   length_ = tasks_.size();
   StartThreadIfNeeded();
   mutex_.NotifyAll();
-  while (task.is_blocking && requests != 0 && threads_ != 0 && !is_closed_) mutex_.Wait();
+  while (awaited_.contains(&requests) && threads_ != 0 && !is_closed_) mutex_.Wait();
 }
 
 void CompileQueue::StartThreadIfNeeded() {
@@ -113,6 +114,7 @@ CompileTask CompileQueue::Take() {
 
 void CompileQueue::Finish(const CompileTask& task) {
   const std::lock_guard lock(mutex_);
+  awaited_.erase(&RequestsOf(task));
   RequestsOf(task) = 0;
   MetadataSpace* const space = &task.method->owner()->space();
   CodeCache::Get().Unpin({&space, 1});

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/tiering/compiled_method.h"
 
@@ -32,6 +33,9 @@ class CompileQueue {
   const bool is_optimizing_;
   SafeMutex mutex_;
   std::vector<CompileTask> tasks_;
+  // The request counters of the unfinished blocking tasks. A counter itself cannot tell a waiter that its
+  // task is done: by the time that it looks, the method may be waiting in the other queue.
+  absl::flat_hash_set<const std::atomic<uint32_t>*> awaited_;
   std::atomic<size_t> length_ = 0;
   int threads_ = 0;
   int busy_threads_ = 0;
