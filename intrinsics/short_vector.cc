@@ -39,10 +39,15 @@ Node* ShortVector::FirstOrNone(Node* bits) {
                     kit.Pure(Op::kCountTrailingZeros, Kind::kInt, {bits}));
 }
 
+int ShortLanes(const LibraryCallKit& kit, JavaKind unit) {
+  const bool can_mask = kit.is_optimizing() && kit.graph().target().Has(host::CpuFeature::kAvx512);
+  return can_mask ? 64 >> PrimitiveSizeLog2(unit) : 0;
+}
+
 Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest,
                   absl::FunctionRef<Node*(ShortVector&)> inline_path, LibraryCallKit::Path bulk_path) {
-  if (!kit.is_optimizing() || !kit.graph().target().Has(host::CpuFeature::kAvx512)) return bulk_path();
-  int lanes = 64 >> PrimitiveSizeLog2(widest);
+  int lanes = ShortLanes(kit, widest);
+  if (lanes == 0) return bulk_path();
   while (lanes > 16 && count->type()->max <= lanes / 2) lanes /= 2;
   const auto build_inline = [&] {
     ShortVector vector(kit, lanes, count);

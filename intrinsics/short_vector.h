@@ -32,8 +32,11 @@ class ShortVector : public ir::VectorBuilder {
   Node* const mask_;
 };
 
-// Takes the inline path if `count` units of `widest` fit in a vector, else the other. Only the optimizer
-// builds the inline path, and only for AVX-512, which can mask bytes.
+// How many units a ShortVector can hold here, or 0. Only the optimizer builds them, and only for AVX-512,
+// which can mask bytes.
+int ShortLanes(const LibraryCallKit& kit, JavaKind unit);
+
+// Takes the inline path if `count` units of `widest` fit in a ShortVector, else the other.
 Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest,
                   absl::FunctionRef<Node*(ShortVector&)> inline_path, LibraryCallKit::Path bulk_path);
 

@@ -47,21 +47,29 @@ class Aes {
   // and `output(offset, size, result)` takes it, in order.
   FATHOM_INLINE void Stream(size_t bytes, auto input, auto output) const {
     size_t done = 0;
-    for (; bytes - done >= kStreams * kStep; done += kStreams * kStep) {
-      Blocks blocks[kStreams];
-      FATHOM_UNROLL
-      for (size_t i = 0; i < kStreams; ++i) blocks[i] = input(done + i * kStep, kStep);
-      Apply(blocks);
-      FATHOM_UNROLL
-      for (size_t i = 0; i < kStreams; ++i) output(done + i * kStep, kStep, blocks[i]);
-    }
-    for (; done < bytes; done += kStep) {
-      const size_t size = Lesser(bytes - done, kStep);
-      output(done, size, (*this)(input(done, size)));
-    }
+    for (; bytes - done >= kStreams * kStep; done += kStreams * kStep)
+      Batch<kStreams>(done, kStreams * kStep, input, output);
+    for (; done + kStep < bytes; done += kStreams / 2 * kStep)
+      Batch<kStreams / 2>(done, bytes - done, input, output);
+    if (done < bytes) Batch<1>(done, bytes - done, input, output);
   }
 
  private:
+  // Takes at most `bytes`, so the last vectors may be short or empty.
+  template <size_t kCount>
+  FATHOM_INLINE void Batch(size_t first, size_t bytes, auto input, auto output) const {
+    const auto size = [&](size_t i)
+                          FATHOM_INLINE_LAMBDA { return Lesser(bytes - Lesser(bytes, i * kStep), kStep); };
+    Blocks blocks[kCount];
+    FATHOM_UNROLL
+    for (size_t i = 0; i < kCount; ++i) blocks[i] = input(first + i * kStep, size(i));
+    Apply(blocks);
+    FATHOM_UNROLL
+    for (size_t i = 0; i < kCount; ++i) {
+      if (size(i) != 0) output(first + i * kStep, size(i), blocks[i]);
+    }
+  }
+
   const uint32_t* const keys_;
   const size_t rounds_;
 };

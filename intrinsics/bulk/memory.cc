@@ -37,19 +37,30 @@ FATHOM_INLINE void CopyAround(const uint8_t* from, uint8_t* to, size_t bytes, au
 
 size_t Misalignment(const uint8_t* address) { return reinterpret_cast<uintptr_t>(address) % kWidth; }
 
+// Each copies whole batches from `edge`, an offset at which the target is aligned, and yields the next edge.
+template <size_t kCount>
+FATHOM_INLINE size_t CopyUpward(const uint8_t* from, uint8_t* to, size_t edge, size_t bytes) {
+  constexpr size_t kStep = Batch<kCount>::kBytes;
+  for (; edge + kStep < bytes; edge += kStep) Batch<kCount>(from + edge).Store(to + edge);
+  return edge;
+}
+
+template <size_t kCount>
+FATHOM_INLINE size_t CopyDownward(const uint8_t* from, uint8_t* to, size_t edge) {
+  constexpr size_t kStep = Batch<kCount>::kBytes;
+  for (; edge > kStep; edge -= kStep) Batch<kCount>(from + edge - kStep).Store(to + edge - kStep);
+  return edge;
+}
+
 FATHOM_INLINE void Copy(const uint8_t* from, uint8_t* to, size_t bytes) {
-  constexpr size_t kStep = Batch<4>::kBytes;
   if (bytes <= kWidth) return CopyShort(from, to, bytes);
   if (bytes <= 2 * kWidth) return CopyAround<1>(from, to, bytes, [] {});
   if (bytes <= 4 * kWidth) return CopyAround<2>(from, to, bytes, [] {});
-  CopyAround<4>(from, to, bytes, [&]() FATHOM_INLINE_LAMBDA {
+  CopyAround<1>(from, to, bytes, [&]() FATHOM_INLINE_LAMBDA {
     if (reinterpret_cast<uintptr_t>(to) - reinterpret_cast<uintptr_t>(from) >= bytes) {
-      for (size_t i = kStep - Misalignment(to); i + kStep < bytes; i += kStep)
-        Batch<4>(from + i).Store(to + i);
+      CopyUpward<1>(from, to, CopyUpward<4>(from, to, kWidth - Misalignment(to), bytes), bytes);
     } else {
-      for (size_t end = bytes - Misalignment(to + bytes); end > kStep; end -= kStep) {
-        Batch<4>(from + end - kStep).Store(to + end - kStep);
-      }
+      CopyDownward<1>(from, to, CopyDownward<4>(from, to, bytes - Misalignment(to + bytes)));
     }
   });
 }
@@ -59,8 +70,9 @@ FATHOM_INLINE void DirtyCards(const void* first, size_t bytes, uint8_t* cards, i
   uint8_t* low = cards + (reinterpret_cast<uintptr_t>(first) >> card_shift);
   uint8_t* high = cards + ((reinterpret_cast<uintptr_t>(first) + bytes - 1) >> card_shift);
   *low = 0;
+  low[(high - low) / 2] = 0;
   *high = 0;
-  if (high - low > 1) Fill(low, high - low, 0);
+  if (high - low > 2) Fill(low, high - low, 0);
 }
 
 uint32_t WordAt(uintptr_t address) { return *reinterpret_cast<const uint32_t*>(address); }

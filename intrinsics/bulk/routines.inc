@@ -23,6 +23,8 @@ FATHOM_ROUTINE(SearchUtf16ForLatin1, int32_t,  (const uint16_t* text, uint32_t c
 FATHOM_ROUTINE(Inflate,              void,     (const uint8_t* from, uint16_t* to, uint32_t count))
 // Stops at a char above `largest`, and yields how many it wrote.
 FATHOM_ROUTINE(Narrow,               uint32_t, (const uint16_t* from, uint8_t* to, uint32_t count, uint32_t largest))
+// Writes '?' for each char above 0xff. Yields whether it met a surrogate, for which that is not the right answer.
+FATHOM_ROUTINE(NarrowReplacing,      int32_t,  (const uint16_t* from, uint8_t* to, uint32_t count))
 FATHOM_ROUTINE(HashLatin1,           uint32_t, (const uint8_t* values, uint32_t count, uint32_t initial))
 FATHOM_ROUTINE(HashBytes,            uint32_t, (const int8_t* values, uint32_t count, uint32_t initial))
 FATHOM_ROUTINE(HashChars,            uint32_t, (const uint16_t* values, uint32_t count, uint32_t initial))

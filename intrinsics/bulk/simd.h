@@ -106,6 +106,25 @@ FATHOM_INLINE T Lesser(T a, std::type_identity_t<T> b) {
   return a < b ? a : b;
 }
 
+// Two moves that overlap cover any size from one of them to both.
+template <typename T>
+FATHOM_INLINE void CopyEnds(const void* from, void* to, size_t bytes) {
+  const T first = LoadAs<T>(from);
+  const T last = LoadAs<T>(static_cast<const char*>(from) + bytes - sizeof(T));
+  StoreAs(to, first);
+  StoreAs(static_cast<char*>(to) + bytes - sizeof(T), last);
+}
+
+// Up to a vector. Unlike a masked store, these can hand their bytes straight to a later load.
+FATHOM_INLINE void CopyShort(const void* from, void* to, size_t bytes) {
+  if (kWidth > 32 && bytes >= 32) return CopyEnds<Vector<uint8_t, 32>>(from, to, bytes);
+  if (bytes >= 16) return CopyEnds<Vector<uint8_t, 16>>(from, to, bytes);
+  if (bytes >= 8) return CopyEnds<uint64_t>(from, to, bytes);
+  if (bytes >= 4) return CopyEnds<uint32_t>(from, to, bytes);
+  if (bytes >= 2) return CopyEnds<uint16_t>(from, to, bytes);
+  if (bytes == 1) CopyEnds<uint8_t>(from, to, bytes);
+}
+
 #ifdef __AVX512F__
 
 // A bit for each lane of a comparison's result.
@@ -130,11 +149,6 @@ FATHOM_INLINE void StoreFirst(void* to, size_t bytes, auto vector) {
   if constexpr (sizeof(vector) == 64) _mm512_mask_storeu_epi8(to, LowBits(bytes), Raw(vector));
 }
 
-// Up to a vector.
-FATHOM_INLINE void CopyShort(const void* from, void* to, size_t bytes) {
-  StoreFirst(to, bytes, LoadFirst<Bytes>(from, bytes));
-}
-
 FATHOM_INLINE Vector<uint32_t> Permute(Vector<uint32_t> words, Vector<uint32_t> indices) {
   return As<uint32_t>(_mm512_permutexvar_epi32(Raw(indices), Raw(words)));
 }
@@ -148,23 +162,6 @@ FATHOM_INLINE uint64_t LaneBits(auto lanes) {
     return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(raw), _mm256_extracti128_si256(raw, 1)));
   if constexpr (sizeof(lanes[0]) == 4) return _mm256_movemask_ps(_mm256_castsi256_ps(raw));
   if constexpr (sizeof(lanes[0]) == 8) return _mm256_movemask_pd(_mm256_castsi256_pd(raw));
-}
-
-// Two moves that overlap cover any size from one of them to both.
-template <typename T>
-FATHOM_INLINE void CopyEnds(const void* from, void* to, size_t bytes) {
-  const T first = LoadAs<T>(from);
-  const T last = LoadAs<T>(static_cast<const char*>(from) + bytes - sizeof(T));
-  StoreAs(to, first);
-  StoreAs(static_cast<char*>(to) + bytes - sizeof(T), last);
-}
-
-FATHOM_INLINE void CopyShort(const void* from, void* to, size_t bytes) {
-  if (bytes >= 16) return CopyEnds<Vector<uint8_t, 16>>(from, to, bytes);
-  if (bytes >= 8) return CopyEnds<uint64_t>(from, to, bytes);
-  if (bytes >= 4) return CopyEnds<uint32_t>(from, to, bytes);
-  if (bytes >= 2) return CopyEnds<uint16_t>(from, to, bytes);
-  if (bytes == 1) CopyEnds<uint8_t>(from, to, bytes);
 }
 
 // AVX2 cannot mask bytes, but a whole load that stays within the page of its first byte cannot fault.

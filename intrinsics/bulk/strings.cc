@@ -136,6 +136,16 @@ uint32_t Narrow(const uint16_t* from, uint8_t* to, uint32_t count, uint32_t larg
   return written;
 }
 
+int32_t NarrowReplacing(const uint16_t* from, uint8_t* to, uint32_t count) {
+  uint64_t surrogates = 0;
+  ForEachChunk<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    const Vector<uint16_t> chars = chunk.Load(from);
+    surrogates |= LaneBits((chars & 0xf800) == 0xd800);
+    chunk.Store(to, chars > 0xff ? Vector<uint16_t>{} + '?' : chars);
+  });
+  return surrogates != 0 ? 1 : 0;
+}
+
 uint32_t HashLatin1(const uint8_t* values, uint32_t count, uint32_t initial) {
   return Hash(values, count, initial);
 }

@@ -1,10 +1,10 @@
 // Comparing, filling, hashing and sorting arrays, and checking an index.
 #include <algorithm>
 
+#include "compiler/ir/vector_builder.h"
 #include "intrinsics/families/elements.h"
 #include "intrinsics/families/families.h"
 #include "intrinsics/families/unsafe_place.h"
-#include "intrinsics/short_vector.h"
 
 namespace fathom::intrinsics {
 namespace {
@@ -52,21 +52,10 @@ Node* VectorizedMismatch(LibraryCallKit& kit, Node* first, Node* first_offset, N
   return FindMismatch(kit, lhs, LocateUnsafe(kit, second, second_offset, unit, false), count);
 }
 
-Node* FillRun(LibraryCallKit& kit, const Place& place, Node* count, Node* value) {
-  const JavaKind element = place.access.type;
-  const auto store_vector = [&](ShortVector& vector) -> Node* {
-    vector.Write(place, vector.Replicate(vector.ShapeOf(element), value));
-    return nullptr;
-  };
-  return ShortOrBulk(kit, count, element, store_vector, [&] {
-    return kit.Call(kit.bulk().Fill, Written{place}, BytesOf(kit, place, count),
-                    RepeatedBits(kit, value, element));
-  });
-}
-
 Node* Fill(LibraryCallKit& kit, Node* array, Node* value) {
   array = kit.NotNull(array);
-  return FillRun(kit, kit.Elements(array, ElementKind(kit)), kit.LoadRange(array), value);
+  FillElements(kit, kit.Elements(array, ElementKind(kit)), kit.LoadRange(array), value);
+  return nullptr;
 }
 
 // Yields the count. If the difference wraps, the range ends beyond any array.
@@ -78,7 +67,8 @@ Node* ExpectRange(LibraryCallKit& kit, Node* array, Node* from, Node* to) {
 
 Node* FillRange(LibraryCallKit& kit, Node* array, Node* from, Node* to, Node* value) {
   array = kit.NotNull(array);
-  return FillRun(kit, kit.Element(array, from, ElementKind(kit)), ExpectRange(kit, array, from, to), value);
+  FillElements(kit, kit.Element(array, from, ElementKind(kit)), ExpectRange(kit, array, from, to), value);
+  return nullptr;
 }
 
 Node* HashCode(LibraryCallKit& kit, Node* array) {

@@ -1,5 +1,7 @@
 #include "intrinsics/families/elements.h"
 
+#include <array>
+
 #include "intrinsics/short_vector.h"
 
 namespace fathom::intrinsics {
@@ -25,6 +27,37 @@ Node* HashShortRun(LibraryCallKit& kit, ShortVector& vector, const Place& place,
                  vector.Reduce(Op::kAdd, vector.Mul(vector.Read(place, JavaKind::kInt, is_signed), weights)));
 }
 
+// The starts of four 16-byte vectors that overlap as much as it takes to cover a run of 16 to 64 bytes.
+using Pieces = std::array<Node*, 4>;
+
+// A load must wait for a masked store to reach the cache, so numbers, which are often read back at once, are
+// written in whole pieces where they can be. Text is not: its lengths vary too much for the extra branch to
+// be predicted.
+void WriteRun(LibraryCallKit& kit, const Place& to, Node* count,
+              absl::FunctionRef<void(ir::VectorBuilder&, ir::Shape, const Pieces&)> write_pieces,
+              absl::FunctionRef<Node*(ShortVector&)> short_value, LibraryCallKit::Path call_routine) {
+  const auto write_masked = [&](ShortVector& vector) -> Node* {
+    vector.Write(to, short_value(vector));
+    return nullptr;
+  };
+  const auto masked_or_bulk = [&] {
+    return ShortOrBulk(kit, count, to.access.type, write_masked, call_routine);
+  };
+  const int lanes = 16 >> PrimitiveSizeLog2(to.access.type);
+  if (!kit.is_optimizing() || lanes > 4) {
+    masked_or_bulk();
+    return;
+  }
+  Node* last = kit.Sub(count, kit.Int(lanes));
+  const auto in_pieces = [&]() -> Node* {
+    Node* second = kit.Min(last, kit.Int(lanes));
+    ir::VectorBuilder vector(kit);
+    write_pieces(vector, {to.access.type, lanes}, {kit.Int(0), second, kit.Sub(last, second), last});
+    return nullptr;
+  };
+  kit.If(kit.Below(last, kit.Int(3 * lanes + 1)), kEven, in_pieces, masked_or_bulk);
+}
+
 }  // namespace
 
 Node* BytesOf(LibraryCallKit& kit, const Place& place, Node* count) {
@@ -40,12 +73,32 @@ Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind) {
 }
 
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count) {
-  const auto copy_vector = [&](ShortVector& vector) -> Node* {
-    vector.Write(to, vector.Read(from));
-    return nullptr;
+  const auto copy_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
+    Pieces values = {};
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      values[i] = vector.Load(shape, from.base, kit.Add(from.index, pieces[i]), from.access);
+    }
+    for (size_t i = 0; i < pieces.size(); ++i)
+      vector.Store(to.base, kit.Add(to.index, pieces[i]), values[i], to.access);
   };
-  ShortOrBulk(kit, count, to.access.type, copy_vector,
-              [&] { return kit.Call(kit.bulk().CopyBytes, from, Written{to}, BytesOf(kit, to, count)); });
+  WriteRun(
+      kit, to, count, copy_pieces, [&](ShortVector& vector) { return vector.Read(from); },
+      [&] { return kit.Call(kit.bulk().CopyBytes, from, Written{to}, BytesOf(kit, to, count)); });
+}
+
+void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value) {
+  const JavaKind element = to.access.type;
+  const auto fill_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
+    Node* values = vector.Replicate(shape, value);
+    for (Node* piece : pieces) vector.Store(to.base, kit.Add(to.index, piece), values, to.access);
+  };
+  WriteRun(
+      kit, to, count, fill_pieces,
+      [&](ShortVector& vector) { return vector.Replicate(vector.ShapeOf(element), value); },
+      [&] {
+        return kit.Call(kit.bulk().Fill, Written{to}, BytesOf(kit, to, count),
+                        RepeatedBits(kit, value, element));
+      });
 }
 
 Node* FindMismatch(LibraryCallKit& kit, const Place& first, const Place& second, Node* count) {

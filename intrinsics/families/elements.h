@@ -15,6 +15,8 @@ Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind);
 // Of primitives. The runs may overlap.
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count);
 
+void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value);
+
 // The index of the first integers that differ, or -1. The first run may be of Latin-1 bytes where the second
 // is of chars.
 Node* FindMismatch(LibraryCallKit& kit, const Place& first, const Place& second, Node* count);

@@ -90,12 +90,41 @@ Node* IndexOfChar(LibraryCallKit& kit, Node* value, Node* character, Node* from,
 
 Node* Search(LibraryCallKit& kit, const Text& text, Node* count, const Text& needle, Node* needle_count,
              Node* from) {
-  const auto call = [&](auto routine) {
-    return kit.Call(routine, text.Start(), count, needle.Start(), needle_count, from);
+  const auto call_routine = [&] {
+    const auto call = [&](auto routine) {
+      return kit.Call(routine, text.Start(), count, needle.Start(), needle_count, from);
+    };
+    if (text.unit() == JavaKind::kByte) return call(kit.bulk().SearchLatin1);
+    return needle.unit() == JavaKind::kByte ? call(kit.bulk().SearchUtf16ForLatin1)
+                                            : call(kit.bulk().SearchUtf16);
   };
-  if (text.unit() == JavaKind::kByte) return call(kit.bulk().SearchLatin1);
-  return needle.unit() == JavaKind::kByte ? call(kit.bulk().SearchUtf16ForLatin1)
-                                          : call(kit.bulk().SearchUtf16);
+  const int lanes = ShortLanes(kit, text.unit());
+  if (lanes == 0) return call_routine();
+
+  // Inline, it tries the first place that has the needle's first and last characters, which nearly always
+  // decides.
+  Node* last = kit.Sub(needle_count, kit.Int(1));
+  Node* slack = kit.Sub(kit.Sub(count, from), needle_count);
+  const auto try_place = [&](Node* index) {
+    ShortVector vector(kit, lanes, needle_count);
+    Node* differences =
+        vector.LanesThatDiffer(vector.Read(text.At(index)), vector.Read(needle.Start(), text.unit()));
+    return kit.If(kit.Equal(differences, kit.Long(0)), kLikely, [&] { return index; }, call_routine);
+  };
+  const auto search_vector = [&] {
+    ShortVector vector(kit, lanes, kit.Add(slack, kit.Int(1)));
+    const auto places_with = [&](Node* offset) {
+      Node* wanted = vector.Replicate(vector.ShapeOf(text.unit()), needle.CharAt(offset));
+      return vector.LanesWhere(ir::Relation::kEqual, vector.Read(text.At(kit.Add(from, offset))), wanted);
+    };
+    Node* starts = places_with(kit.Int(0));
+    Node* places = kit.And(starts, places_with(last));
+    Node* first_place = kit.Add(from, kit.Pure(Op::kCountTrailingZeros, Kind::kInt, {places}));
+    return kit.If(
+        kit.Equal(places, kit.Long(0)), kEven, [&] { return kit.Int(-1); },
+        [&] { return try_place(first_place); });
+  };
+  return kit.If(kit.Below(kit.Or(last, slack), kit.Int(lanes)), kEven, search_vector, call_routine);
 }
 
 template <Coding kText, Coding kNeedle>
@@ -199,6 +228,41 @@ Node* ToBytes(LibraryCallKit& kit, Node* chars, Node* start, Node* count) {
   return target.array();
 }
 
+// Yields whether there was a surrogate, as 0 or 1.
+Node* NarrowReplacing(LibraryCallKit& kit, const Text& text, const Place& to) {
+  const auto narrow_vector = [&](ShortVector& vector) {
+    const auto splat = [&](int value) { return vector.Splat(vector.ShapeOf(JavaKind::kChar), value); };
+    Node* chars = vector.Read(text.Start());
+    vector.Write(to,
+                 vector.Blend(vector.Compare(ir::Relation::kBelow, splat(0xff), chars), splat('?'), chars));
+    Node* surrogates =
+        vector.Compare(ir::Relation::kEqual, vector.Shift(Op::kURShift, chars, 11), splat(0xd800 >> 11));
+    return kit.ToValue(!kit.Equal(vector.MaskBits(surrogates), kit.Long(0)));
+  };
+  return ShortOrBulk(kit, text.length(), JavaKind::kChar, narrow_vector, [&] {
+    return kit.Call(kit.bulk().NarrowReplacing, text.Start(), Written{to}, text.length());
+  });
+}
+
+// The real method leaves its vector loop at every char that it replaces. It still gets the surrogates, of
+// which a pair makes one '?'.
+Node* EncodeLatin1(LibraryCallKit& kit, Node* coder, Node* value, Node* replaces_errors) {
+  value = kit.NotNull(value);
+  const Condition is_latin1 = kit.Equal(coder, kit.Int(0));
+  Node* length = kit.Binary(Op::kRShift, kit.LoadRange(value), kit.ToValue(!is_latin1));
+  Node* bytes = kit.NewArray(JavaKind::kByte, length);
+  const Place to = kit.Elements(bytes, JavaKind::kByte);
+  const auto copy = [&] {
+    CopyElements(kit, kit.Elements(value, JavaKind::kByte), to, length);
+    return bytes;
+  };
+  return kit.If(is_latin1, kEven, copy, [&] {
+    kit.Prefer(!kit.Equal(replaces_errors, kit.Int(0)));
+    kit.Prefer(kit.Equal(NarrowReplacing(kit, Text(kit, value, kUtf16), to), kit.Int(0)), kAlmostAlways);
+    return bytes;
+  });
+}
+
 // Measures first, so that the one array has the right size. Lone surrogates are left to the real method.
 Node* EncodeUtf8(LibraryCallKit& kit, Node* value, Node* /*replaces_errors*/) {
   const Text text(kit, value, kUtf16);
@@ -244,25 +308,30 @@ constexpr Intrinsic kRows[] = {
     kWide.Expand<HashCode<kUtf16>>("_hashCodeU", "hashCode", "([B)I", "MulV CallLeaf"),
     kNarrow.Expand<IndexOfChar<kLatin1>>("_indexOfL_char", "indexOfChar", "([BIII)I", kCompares),
     kWide.Expand<IndexOfChar<kUtf16>>("_indexOfU_char", "indexOfChar", "([BIII)I", kCompares),
-    kNarrow.Expand<IndexOf<kLatin1, kLatin1>>("_indexOfL", "indexOf", "([B[B)I", "CallLeaf")
+    kNarrow.Expand<IndexOf<kLatin1, kLatin1>>("_indexOfL", "indexOf", "([B[B)I", kCompares)
         .FallsBackOn("_indexOfIL"),
-    kWide.Expand<IndexOf<kUtf16, kUtf16>>("_indexOfU", "indexOf", "([B[B)I", "CallLeaf"),
-    kWide.Expand<IndexOf<kUtf16, kLatin1>>("_indexOfUL", "indexOfLatin1", "([B[B)I", "CallLeaf"),
-    kNarrow.Expand<IndexOfFrom<kLatin1, kLatin1>>("_indexOfIL", "indexOf", "([BI[BII)I", "CallLeaf"),
-    kWide.Expand<IndexOfFrom<kUtf16, kUtf16>>("_indexOfIU", "indexOf", "([BI[BII)I", "CallLeaf"),
-    kWide.Expand<IndexOfFrom<kUtf16, kLatin1>>("_indexOfIUL", "indexOfLatin1", "([BI[BII)I", "CallLeaf"),
+    kWide.Expand<IndexOf<kUtf16, kUtf16>>("_indexOfU", "indexOf", "([B[B)I", kCompares),
+    kWide.Expand<IndexOf<kUtf16, kLatin1>>("_indexOfUL", "indexOfLatin1", "([B[B)I", kCompares),
+    kNarrow.Expand<IndexOfFrom<kLatin1, kLatin1>>("_indexOfIL", "indexOf", "([BI[BII)I", kCompares),
+    kWide.Expand<IndexOfFrom<kUtf16, kUtf16>>("_indexOfIU", "indexOf", "([BI[BII)I", kCompares),
+    kWide.Expand<IndexOfFrom<kUtf16, kLatin1>>("_indexOfIUL", "indexOfLatin1", "([BI[BII)I", kCompares),
     kCoder.Expand<HasNegatives>("_hasNegatives", "hasNegatives", "([BII)Z", kCompares),
     kNarrow.Expand<Inflate<kUtf16>>("_inflateStringB", "inflate", "([BI[BII)V", kStores),
     kNarrow.Expand<Inflate<kCharArray>>("_inflateStringC", "inflate", "([BI[CII)V", kStores),
     kWide.Expand<Compress<kUtf16>>("_compressStringB", "compress", "([BI[BII)I", kStores),
     kWide.Expand<Compress<kCharArray>>("_compressStringC", "compress", "([CI[BII)I", kStores),
-    kCoder.Expand<Encode<kUtf16, 0xff>>("_encodeByteISOArray", "implEncodeISOArray", "([BI[BII)I", kStores),
+    kCoder.Expand<Encode<kUtf16, 0xff>>("_encodeByteISOArray", "implEncodeISOArray", "([BI[BII)I", kStores)
+        .FallsBackOn("_encodeLatin1"),
     kCoder.Expand<Encode<kCharArray, 0x7f>>("_encodeAsciiArray", "implEncodeAsciiArray", "([CI[BII)I",
                                             kStores),
     kIsoEncoder.Expand<Encode<kCharArray, 0xff>>("_encodeISOArray", "implEncodeISOArray", "([CI[BII)I",
                                                  kStores),
     kWide.Expand<GetChars>("_getCharsStringU", "getChars", "([BII[CI)V", kStores),
     kWide.Expand<ToBytes>("_toBytesStringU", "toBytes", "([CII)[B", "AllocateArray StoreVector CallLeaf"),
+    kString
+        .Expand<EncodeLatin1>("_encodeLatin1", "encode8859_1", "(B[BZ)[B",
+                              "AllocateArray StoreVector CallLeaf")
+        .FallsBackOn("_encodeByteISOArray"),
     kString.Expand<EncodeUtf8>("_encodeUTF8", "encodeUTF8_UTF16", "([BZ)[B", "AllocateArray CallLeaf"),
     kString.Expand<DecodeUtf8>("_decodeUTF8", "decodeUTF8_UTF16", "([BII[BIZ)I", "CallLeaf"),
 };

@@ -114,7 +114,7 @@ public class LibraryCalls {
                 ByteBuffer out = ByteBuffer.allocate(n);
                 charset.newEncoder().encode(CharBuffer.wrap(changed(ASCII[n], at, n % 2 == 0 ? '\u0080' : '\u0100').toCharArray()), out, true);
                 return new Object[] {wide, new String(wide, at, wide.length - at, charset), out.array(), out.position(),
-                    changed(ASCII[n], at, '\u00e9').getBytes(charset), new String(ASCII[n].getBytes(charset), charset)};
+                    changed(ASCII[n], at, '\u00e9').getBytes(charset), WIDE[n].getBytes(charset), new String(ASCII[n].getBytes(charset), charset)};
             });
         }
     }

@@ -107,6 +107,20 @@ TEST_P(RoutineTest, InflatesAndNarrows) {
   }
 }
 
+TEST_P(RoutineTest, ReplacesWhatLatin1Lacks) {
+  for (const uint32_t n : Lengths()) {
+    Chars chars = Random<uint16_t>(n, 0x81ff);
+    Bytes expected;
+    for (const uint16_t c : chars) expected.push_back(c > 0xff ? '?' : c);
+    uint8_t* bytes = second_.Place(Bytes(n));
+    ASSERT_EQ(bulk_.NarrowReplacing(first_.Place(chars), bytes, n), 0);
+    ASSERT_EQ(Take(bytes, n), expected);
+    if (n == 0) continue;
+    chars[random_() % n] = 0xdbff;
+    ASSERT_EQ(bulk_.NarrowReplacing(first_.Place(chars), bytes, n), 1);
+  }
+}
+
 TEST_P(RoutineTest, HashesAsJavaDoes) {
   const auto check = [&]<typename T>(Routine<uint32_t(const T*, uint32_t, uint32_t)> hash) {
     for (const uint32_t n : Lengths()) {

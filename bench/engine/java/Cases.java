@@ -83,7 +83,7 @@ final class Cases {
             case "_getCharsStringU" -> (d, i) -> last(d.utf16.toCharArray());
             case "_getCharStringU" -> (d, i) -> d.utf16.lastIndexOf('#');
             case "_putCharStringU" -> (d, i) -> last(d.utf16.replace('a', 'b'));
-            case "_encodeByteISOArray" -> (d, i) -> last(d.utf16.getBytes(ISO_8859_1));
+            case "_encodeLatin1", "_encodeByteISOArray" -> (d, i) -> last(d.utf16.getBytes(ISO_8859_1));
             case "_encodeAsciiArray" -> encoding(US_ASCII);
             case "_encodeISOArray" -> encoding(ISO_8859_1);
             case "_encodeUTF8" -> (d, i) -> last(d.utf16.getBytes(UTF_8));
