@@ -11,6 +11,7 @@ namespace {
 constexpr float kMostlyEscapes = 0.9F;
 constexpr int kScreeningPasses = 4;
 constexpr size_t kMostFields = 64;
+constexpr const char* kTooLong = "the array is too long";
 
 // The object from which a chain of loads starts.
 const Node* OwnerOf(Node* reference) {
@@ -24,7 +25,12 @@ const Node* OwnerOf(Node* reference) {
 }  // namespace
 
 Decisions::Decisions(Graph& graph, const ControlFlow& flow)
-    : graph_(graph), flow_(flow), is_kept_(graph), needs_(graph.arena()), pending_(graph.arena()) {
+    : graph_(graph),
+      flow_(flow),
+      is_kept_(graph),
+      needs_(graph.arena()),
+      refusals_(graph.arena()),
+      pending_(graph.arena()) {
   ArenaVector<const Node*> allocations(graph.arena());
   for (const Node* node : graph.nodes()) {
     if (MakesObject(node) && !node->is_dead()) allocations.push_back(node);
@@ -44,18 +50,27 @@ void Decisions::Keep(const Node* source, const Node* blocker, const char* why) {
   ++count_;
   if (std::exchange(is_kept_[source], true) || !MakesObject(source)) return;
   --candidates_;
-  if (why != nullptr)
-    Note(graph_, source, Declined(Topic::kAllocation, blocker), "the object is allocated: ", why);
+  refusals_.push_back({source, blocker, why});
 }
 
-bool Decisions::IsNeededBefore(const Node* loop, const Node* source) const {
-  return std::any_of(needs_.begin(), needs_.end(),
-                     [&](const Need& need) { return need.loop == loop && need.source == source; });
-}
-
-void Decisions::NeedBefore(const Node* loop, const Node* source) {
+void Decisions::NeedBefore(const Node* point, const Node* source) {
   ++count_;
-  needs_.push_back({loop, source});
+  needs_.push_back({point, source});
+}
+
+bool Decisions::WasNeededBefore(const Node* point, const Node* source) const {
+  return std::any_of(needs_.begin(), needs_.begin() + needs_in_force_,
+                     [&](const Need& need) { return need.point == point && need.source == source; });
+}
+
+void Decisions::Report() const {
+  for (const auto& [allocation, blocker, why] : refusals_) {
+    const ir::Remark remark =
+        why == kTooLong ? OverLimit(Topic::kAllocation, allocation->input(slot::kLength)->bits(),
+                                    graph_.options().virtual_array_limit, "EliminateAllocationArraySizeLimit")
+                        : Declined(Topic::kAllocation, blocker);
+    Note(graph_, allocation, remark, "the object is allocated: ", why);
+  }
 }
 
 void Decisions::KeepIfUnfit(const Node* allocation) {
@@ -69,15 +84,9 @@ void Decisions::KeepIfUnfit(const Node* allocation) {
     return;
   }
   const Node* length = allocation->input(slot::kLength);
-  const int limit = graph_.options().virtual_array_limit;
   if (!length->is_constant() || length->bits() < 0)
     return Keep(allocation, length, "its length is not constant");
-  if (length->bits() > limit) {
-    Note(graph_, allocation,
-         OverLimit(Topic::kAllocation, length->bits(), limit, "EliminateAllocationArraySizeLimit"),
-         "the object is allocated: the array is too long");
-    Keep(allocation, nullptr, nullptr);
-  }
+  if (length->bits() > graph_.options().virtual_array_limit) Keep(allocation, nullptr, kTooLong);
 }
 
 bool Decisions::Escapes(const Edge& use) const {
@@ -110,7 +119,7 @@ void Decisions::KeepIfEscaping(const Node* allocation) {
       if (use.user->Is(Op::kAddP)) return Keep(allocation, use.user, "its address is taken");
       if (!Escapes(use)) continue;
       budget -= flow_.BlockOf(PointOfUse(use))->frequency;
-      if (budget < 0) return Keep(allocation, use.user, "it escapes on the paths that matter");
+      if (budget < 0) return Keep(allocation, use.user, kEscapesTooOften);
     }
   }
 }

@@ -1,8 +1,8 @@
 #include "compiler/opt/escape/escape_analysis.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "compiler/host/options.h"
 #include "compiler/opt/escape/merges.h"
@@ -10,7 +10,7 @@
 namespace fathom::opt::escape {
 namespace {
 
-constexpr int kMostWalks = 6;
+constexpr int kMostWalks = 8;
 // Each change copies the heap, so it must stay small.
 constexpr size_t kMostObjects = 64;
 
@@ -40,15 +40,15 @@ class Walk {
         allocated_(graph.arena()),
         elided_locks_(graph.arena()) {}
 
-  enum class Result : uint8_t { kGuessedWrongly, kGainedNothing, kChangedGraph };
-
-  Result Run() {
+  // Yields whether it changed the graph. If not, it has added to the decisions.
+  bool Run() {
+    decisions_.StartWalk();
     const uint32_t decided = decisions_.count();
     for (const Block* block : flow_.blocks()) VisitBlock(block);
-    const bool was_right = decisions_.count() == decided;
-    if (!was_right || !Gains()) {
+    if (decisions_.count() == decided) KeepAllUnlessItGains();
+    if (decisions_.count() != decided) {
       plan_.Drop();
-      return was_right ? Result::kGainedNothing : Result::kGuessedWrongly;
+      return false;
     }
     for (const Object* object : allocated_) {
       Note(graph_, object->name, Applied(Topic::kAllocation), "the ", object->klass().name,
@@ -57,12 +57,12 @@ class Walk {
     for (const Node* lock : elided_locks_)
       Note(graph_, lock, Applied(Topic::kLock), "no other thread can see the object");
     plan_.CarryOut(points_);
-    return Result::kChangedGraph;
+    return true;
   }
 
  private:
-  // Whether the plan does more than move allocations to places that are reached as often.
-  bool Gains() const {
+  // A plan may only move allocations to places that are reached as often.
+  void KeepAllUnlessItGains() {
     constexpr float kLeastShare = 0.1F;
     float saved = -plan_.MaterializationFrequency(flow_);
     float rarest = std::numeric_limits<float>::infinity();
@@ -70,12 +70,8 @@ class Walk {
       saved += flow_.BlockOf(object->name)->frequency;
       rarest = std::min(rarest, flow_.BlockOf(object->name)->frequency);
     }
-    if (saved >= kLeastShare * rarest || !elided_locks_.empty()) return true;
-    for (const Object* object : allocated_) {
-      Note(graph_, object->name, Declined(Topic::kAllocation),
-           "the object is allocated: it escapes on the paths that matter");
-    }
-    return false;
+    if (saved >= kLeastShare * rarest || !elided_locks_.empty()) return;
+    for (const Object* object : allocated_) decisions_.Keep(object->source, nullptr, kEscapesTooOften);
   }
 
   void VisitBlock(const Block* block) {
@@ -94,8 +90,9 @@ class Walk {
 
   void Enter(const Block* block) {
     if (block->first->is_loop()) {
-      path_ = {
-          heads_[block->index] = merger_.OpenLoop(block, ends_[block->loop->entry()->index]), nullptr, {}};
+      path_ = {};
+      path_.heap = heads_[block->index] = merger_.OpenLoop(block, ends_[block->loop->entry()->index]);
+      path_.last_effect = block->first;
     } else if (block->first->Is(Op::kRegion)) {
       EnterRegion(block);
     } else if (block->dominator != nullptr) {
@@ -106,14 +103,15 @@ class Walk {
   void EnterRegion(const Block* block) {
     const std::span<Path> paths = graph_.arena().NewArray<Path>(block->predecessors.size());
     for (size_t path = 0; path < paths.size(); ++path) paths[path] = ends_[block->predecessors[path]->index];
-    path_ = paths[0];
-    bool has_objects = false;
-    for (const Path& path : paths) {
-      has_objects |= !path.heap.states().empty();
-      if (path.resume_state != path_.resume_state || path.resume_heap != path_.resume_heap)
-        path_.resume_state = nullptr;
+    // Where no path has had a side effect, the interpreter can start again from before they parted.
+    path_ = ends_[block->dominator->index];
+    if (std::ranges::any_of(paths, [&](const Path& path) { return path.last_effect != path_.last_effect; })) {
+      path_ = {};
+      path_.last_effect = block->first;
     }
-    if (has_objects) path_.heap = merger_.MergeRegion(block, paths);
+    const bool has_objects =
+        std::ranges::any_of(paths, [](const Path& path) { return !path.heap.states().empty(); });
+    path_.heap = has_objects ? merger_.MergeRegion(block, paths) : Heap();
   }
 
   void VisitFixed(Node* node) {
@@ -129,9 +127,20 @@ class Walk {
       if (node->Is(Op::kAnchor) && node->next()->is_loop() && node->next()->input(slot::kEntry) == node) {
         merger_.PrepareForLoop(flow_.BlockOf(node->next()), path_, {node});
       }
+      if (HasSideEffect(node)) MaterializeNeededBefore(node);
       RewireInputs(node);
     }
-    if (HasSideEffect(node)) path_.resume_state = nullptr;
+    if (!HasSideEffect(node)) return;
+    if (std::exchange(path_.resume_state, nullptr) != nullptr) path_.outdated_by = node;
+    path_.last_effect = node;
+  }
+
+  // What escapes after the node, where there is no state, is allocated while there still is one.
+  void MaterializeNeededBefore(Node* node) {
+    for (const ObjectState& state : path_.heap.states()) {
+      if (decisions_.WasNeededBefore(node, state.object->source))
+        plan_.Materialize(path_, {node}, state.object->name);
+    }
   }
 
   void RewireInputs(Node* node) {
@@ -266,6 +275,19 @@ class Walk {
   Path path_;
 };
 
+bool WalkUntilRight(Graph& graph, const ControlFlow& flow, Decisions& decisions) {
+  EarlyPoints points(graph, flow);
+  for (int walks = 0; decisions.has_candidates(); ++walks) {
+    if (walks == kMostWalks) {
+      Note(graph, graph.start(), OverLimit(Topic::kAllocation, walks + 1, kMostWalks),
+           "escape analysis needs too many walks");
+      break;
+    }
+    if (Walk(graph, flow, points, decisions).Run()) return true;
+  }
+  return false;
+}
+
 }  // namespace
 }  // namespace fathom::opt::escape
 
@@ -273,23 +295,11 @@ namespace fathom::opt {
 
 bool EliminateAllocations(Graph& graph) {
   const auto is_allocation = [](const Node* node) { return escape::MakesObject(node) && !node->is_dead(); };
-  if (!graph.options().escape_analysis ||
-      std::none_of(graph.nodes().begin(), graph.nodes().end(), is_allocation))
-    return false;
+  if (!graph.options().escape_analysis || std::ranges::none_of(graph.nodes(), is_allocation)) return false;
   const ControlFlow flow(graph);
   escape::Decisions decisions(graph, flow);
-  if (!decisions.has_candidates()) return false;
-  EarlyPoints points(graph, flow);
-  for (int walks = 0; decisions.has_candidates(); ++walks) {
-    if (walks == escape::kMostWalks) {
-      Note(graph, graph.start(), OverLimit(Topic::kAllocation, walks + 1, escape::kMostWalks),
-           "escape analysis needs too many walks");
-      break;
-    }
-    using Result = escape::Walk::Result;
-    const Result result = escape::Walk(graph, flow, points, decisions).Run();
-    if (result != Result::kGuessedWrongly) return result == Result::kChangedGraph;
-  }
+  if (decisions.has_candidates() && escape::WalkUntilRight(graph, flow, decisions)) return true;
+  decisions.Report();
   return false;
 }
 

@@ -12,7 +12,8 @@
 
 namespace fathom::opt {
 
-// Yields whether it changed the graph.
+// Yields whether it changed the graph. It then says nothing of the objects that are left, since another run
+// may remove more.
 bool EliminateAllocations(ir::Graph& graph);
 
 }  // namespace fathom::opt

@@ -90,7 +90,7 @@ void Merger::MaterializeAll(std::span<Node*> values) {
 
 void Merger::Carry(Object* object) {
   if (IsCarried(object)) return;
-  bool stays_virtual = !is_loop() || !decisions_.IsNeededBefore(merge_, object->source);
+  bool stays_virtual = !is_loop() || !decisions_.WasNeededBefore(merge_, object->source);
   const int locks = paths_[0].heap.Find(object)->locks;
   for (uint32_t path = 0; path < paths_.size(); ++path) {
     const ObjectState* state = paths_[path].heap.Find(object);

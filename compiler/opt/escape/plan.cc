@@ -50,7 +50,11 @@ Node* Plan::MaterializeObject(Path& path, Place place, Object* object) {
   if (state.locks > 0) {
     decisions_.Keep(object->source, place.user, "it escapes while it is locked");
   } else if (path.resume_state == nullptr && graph_.capabilities().deoptimization) {
-    decisions_.Keep(object->source, place.user, "where it escapes, a side effect has outdated every state");
+    if (path.outdated_by != nullptr && !decisions_.WasNeededBefore(path.outdated_by, object->source)) {
+      decisions_.NeedBefore(path.outdated_by, object->source);
+    } else {
+      decisions_.Keep(object->source, place.user, "where it escapes, a side effect has outdated every state");
+    }
   }
 
   Node* instance = graph_.Clone(object->model);

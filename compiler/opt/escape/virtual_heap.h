@@ -72,6 +72,10 @@ struct Path {
   // needs one. It is null after a side effect that anyone could see.
   Node* resume_state = nullptr;
   Heap resume_heap;
+  // The side effect that outdated the last such state, if it is the same on all paths to here.
+  const Node* outdated_by = nullptr;
+  // The last side effect, or the merge at which that differs.
+  const Node* last_effect = nullptr;
 };
 
 // An edge of the control chain, on which new nodes go.
