@@ -10,6 +10,7 @@ namespace fathom::opt::loops {
 namespace {
 
 constexpr int kMaxDepth = 8;
+constexpr float kLeastScanTrips = 16;
 constexpr int64_t kMaxConstantStride = 1 << 24;
 constexpr int64_t kMaxVariableStride = 1 << 30;
 // A long counter stays this small, so that its multiples and differences fit a long too.
@@ -82,6 +83,8 @@ std::optional<CounterTest> AsCounterTest(const LoopBody& body, const Test& test)
                      direction,
                      is_widened ? Form::kWidened : form};
 }
+
+float MeritOf(const CounterTest& found) { return found.IsCheck() ? -1 : found.test.leaving_probability(); }
 
 class EvolutionFinder {
  public:
@@ -165,14 +168,19 @@ std::optional<CounterTest> CounterTest::Find(const LoopBody& body) {
   for (Node* node : body.fixed()) {
     const std::optional<Test> test = body.AsTest(node);
     if (!test || body.nest().BlockOf(node)->loop != &body.loop() || !body.RunsEveryIteration(node)) continue;
-    if (best && best->test.leaving_probability() >= test->leaving_probability()) continue;
-    // A guard can be the loop's own test, if the loop has not ended yet. A range check is not.
-    if (!node->Is(Op::kIf) && node->check().failure != host::Failure::kUnreached) continue;
     const std::optional<CounterTest> candidate = AsCounterTest(body, *test);
-    if (candidate && (candidate->form != Form::kBelow || test->leaving_probability() > kRareProbability))
+    if (!candidate || (best && MeritOf(*best) >= MeritOf(*candidate))) continue;
+    // A scan for a sentinel has no limit but its array's length. Counting it pays only if it is long.
+    if (!candidate->IsCheck() || (candidate->form == Form::kBelow && body.ExpectedTrips() >= kLeastScanTrips))
       best = candidate;
   }
   return best;
+}
+
+// A guard can be the loop's own test, if the loop has not ended yet.
+bool CounterTest::IsCheck() const {
+  if (!test.node->Is(Op::kIf) && test.node->check().failure != host::Failure::kUnreached) return true;
+  return form == Form::kBelow && test.leaving_probability() <= kRareProbability;
 }
 
 CounterTest::SafeRanges CounterTest::safe_ranges() const {

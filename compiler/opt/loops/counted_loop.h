@@ -38,6 +38,8 @@ struct CounterTest {
   // The one by which the loop most likely ends.
   static std::optional<CounterTest> Find(const LoopBody& body);
 
+  // Whether it is a range check, which the loop is not meant to reach.
+  bool IsCheck() const;
   SafeRanges safe_ranges() const;
   bool IsProved() const;
 

@@ -70,7 +70,9 @@ class Predicator {
     if (options.loop_predication && fallback_ != Fallback::kNone) HoistInvariantChecks();
     if (options.range_check_elimination) {
       if (fallback_ != Fallback::kNone) ProveCounted();
-      if (const std::optional<CountedLoop> counted = CountedLoop::Find(body_)) {
+      // Other checks need not hold as far as a range check lets the counter go.
+      if (const std::optional<CountedLoop> counted = CountedLoop::Find(body_);
+          counted && !counted->IsCheck()) {
         HoistRangeChecks(*counted);
         BetOnShortTrips(*counted);
       }
@@ -167,6 +169,7 @@ class Predicator {
     Node* limit = builder_.Convert(RequireWithin(found->limit, safe.limit), found->counter->kind());
 
     const auto before = [&](Node* a, Node* b) {
+      if (found->form == Form::kBelow) return builder_.Below(a, b);
       return found->direction > 0 ? builder_.Less(a, b) : builder_.Less(b, a);
     };
     if (found->form == Form::kNotEqual) {

@@ -393,6 +393,18 @@ final class Kernels {
             return -1;
         }
 
+        static int sentinel(byte[] a, int from) {
+            int i = from;
+            while (a[i] != 3) i++;
+            return i;
+        }
+
+        static int copyToSentinel(char[] a, char[] b, int from) {
+            int i = from;
+            for (; a[i] > 400; i++) b[i] = a[i];
+            return i;
+        }
+
         static int searchBackward(byte[] a, int from, int to) {
             int i = to;
             while (--i >= from && a[i] != 3) {}

@@ -65,7 +65,8 @@ public final class LoopBets {
     }
 
     public static void main(String[] args) throws Exception {
-        Class<?>[] groups = {Kernels.Vector.class, Kernels.WideVector.class, Kernels.Other.class, Heap.class};
+        Class<?>[] groups = {Kernels.Vector.class, Kernels.WideVector.class, Kernels.Other.class, Heap.class,
+            RandomKernels.class};
         for (Class<?> group : groups) {
             Method[] kernels = group.getDeclaredMethods();
             Arrays.sort(kernels, new ByName());

@@ -95,6 +95,7 @@ class Step {
   Node* Value(const Recipe* recipe, JavaKind lane);
   Node* Value(const Recipe* recipe) { return Value(recipe, ir::JavaKindOf(recipe->kind())); }
   Node* Mask(const Recipe* recipe);
+  Node* Computed(const Recipe& recipe);
   Node* Compute(const Recipe& recipe);
   Node* ComputeMask(const Recipe& recipe);
   Node* Induction(const Recipe& recipe, JavaKind lane);

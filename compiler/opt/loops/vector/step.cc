@@ -65,7 +65,9 @@ Point Step::Commit(Node* control) {
   for (const MemoryAccess* store : plan_.accesses) {
     if (!store->is_store()) continue;
     const bool is_last_of_group = store->slot == store->order && store->pattern != Pattern::kUniform;
+    builder_.set_position(store->node->position());
     if (is_last_of_group) Store(*store->leader);
+    builder_.set_position(plan_.body.head()->position());
     points_[store->order / 2 + 1] = builder_.control();
   }
   const std::span<Node*> values = Duplicate(plan_.body.arena(), at_.values);
@@ -95,16 +97,20 @@ Node* Step::Value(const Recipe* recipe, JavaKind lane) {
   if (recipe->form == Form::kLoad && plan_.accesses[recipe->index]->pattern == Pattern::kUniform) {
     return vectors_.Replicate(stage_.ShapeOf(lane), stage_.UniformValue(recipe->index));
   }
-  if (computed_[recipe->id] == nullptr) computed_[recipe->id] = Compute(*recipe);
-  Node* value = computed_[recipe->id];
+  Node* value = Computed(*recipe);
   if (ir::IsFloating(recipe->kind())) return value;
   return vectors_.Resize(value, lane, /*is_signed=*/!recipe->type->is_non_negative());
 }
 
-Node* Step::Mask(const Recipe* recipe) {
-  if (recipe == nullptr) return nullptr;
-  if (computed_[recipe->id] == nullptr) computed_[recipe->id] = ComputeMask(*recipe);
-  return computed_[recipe->id];
+Node* Step::Mask(const Recipe* recipe) { return recipe != nullptr ? Computed(*recipe) : nullptr; }
+
+Node* Step::Computed(const Recipe& recipe) {
+  if (computed_[recipe.id] != nullptr) return computed_[recipe.id];
+  const int32_t position = builder_.position();
+  if (recipe.node != nullptr) builder_.set_position(recipe.node->position());
+  computed_[recipe.id] = recipe.is_mask() ? ComputeMask(recipe) : Compute(recipe);
+  builder_.set_position(position);
+  return computed_[recipe.id];
 }
 
 Node* Step::Compute(const Recipe& recipe) {
