@@ -29,6 +29,7 @@
 #include "runtime/jdk/command_line.h"
 #include "runtime/jdk/module_image.h"
 #include "runtime/jdk/vm.h"
+#include "runtime/tiering/tiering.h"
 #include "tools/io.h"
 
 namespace fathom::cli {
@@ -110,7 +111,10 @@ int EndWarmUp() {
 void OnVmExit() {
   const std::optional<int> status = current_warm_up == nullptr ? std::nullopt : std::optional(EndWarmUp());
   RemoveScratchFolders();
-  if (status) _exit(*status);
+  if (!status) return;
+  // The status is ours, and not the warm-up program's.
+  vm::ShutDownTiering(Thread::Current());
+  _exit(*status);
 }
 
 absl::Status RunMain(const Classes& classes, const std::string& command) {

@@ -89,6 +89,7 @@ void RaiseOpenFileLimit() {
 LoadingOptions MakeLoadingOptions(BootClassPath path) {
   LoadingOptions options;
   options.read_boot_class = std::move(path);
+  if (vm_state().is_for_tool) options.newest_version = bytecode::kNewestVersion;
   options.enable_preview = flags.enable_preview;
   options.verify_boot_classes = flags.verify_boot_classes;
   options.verify_other_classes = flags.verify_user_classes;

@@ -58,6 +58,12 @@ class Call(CommandTest):
         done = self.run_fathom("call", *DEMO, "Demo::divide(II)", "-1", "0", status=1)
         self.assertIn(b"java.lang.ArithmeticException: / by zero\n\tat Demo.divide(Demo.java:", done.stderr)
 
+    def test_takes_a_class_file_that_is_too_new_to_run(self):
+        data = zipfile.ZipFile(JAR).read("Demo.class")
+        (self.folder / "Demo.class").write_bytes(data[:7] + bytes([69]) + data[8:])
+        self.assertEqual(self.output("call", "Demo::twice", "4"), "8\n")
+        self.assertIn(b"UnsupportedClassVersionError", self.run_fathom("run", "Demo", status=1).stderr)
+
     def test_compiles_a_source_file(self):
         (self.folder / "One.java").write_text("class One { static int next(int n) { return n + 1; } }")
         self.assertEqual(self.output("call", "One.java", "One::next", "41"), "42\n")
@@ -123,7 +129,8 @@ class Dumps(CommandTest):
 
     def test_a_warm_up_keeps_its_output_apart(self):
         for program in ["Demo", "Demo exit"]:
-            done = self.run_fathom("graph", *DEMO, "Demo::sum", "--warm-up", program)
+            done = self.run_fathom("graph", *DEMO, "Demo::sum", "--warm-up", program, f"--stats={program}.json")
+            self.assertTrue((self.folder / f"{program}.json").exists())
             self.assertEqual((done.stdout[:9], done.stderr), (b"Demo::sum", b"warm\n"))
 
     def test_dumps_a_live_program(self):

@@ -103,7 +103,8 @@ function drawRoutedEdge(layout, from, to, classes) {
 // `node` is missing for an instruction that no node made, such as a move.
 function drawItem(node, box, text, classes, instruction) {
   const change = state.diff && node ? state.compilation.change(state.phase, node.id) : "";
-  const element = shape("g", {class: `node ${node?.category ?? ""} ${classes} ${change}`}, drawing.layers.nodes);
+  const element = shape("g", {class: `node ${node?.category ?? ""} ${classes} ${change}`},
+                        classes.includes("satellite") ? drawing.layers.satellites : drawing.layers.nodes);
   const isRound = classes.includes("boxed") && !state.compilation.opcodes[node.op].fixed;
   shape("rect", {...box, rx: isRound ? 9 : 1}, element);
   shape("text", {x: box.x + 5, y: box.y + box.height / 2 + 4}, element).textContent = text;
@@ -118,7 +119,7 @@ function drawSatellites(user, userBox) {
   for (const id of new Set(user.inputs)) {
     const node = state.phase.byId.get(id);
     if (!node || node.block !== NONE || !(node.op === "Con" ? state.constants : state.states)) continue;
-    const text = `${id} ${node.name} ${shorten(node.detail, 20)}`;
+    const text = node.op === "Con" ? `${id} #${shorten(node.detail, 8)}` : `${id} ${node.name}`;
     const box = {x, y: userBox.y - (drawing.isSea ? ROW - 4 : 0), width: text.length * page.character_width + 10, height: ROW};
     drawItem(node, box, text, "boxed satellite");
     x += box.width + 2;
@@ -193,7 +194,7 @@ function drawGraph() {
   before.sort((a, b) => distance(a) - distance(b));
 
   byId("scene").replaceChildren();
-  for (const name of ["edges", "blocks", "nodes", "overlay"]) drawing.layers[name] = shape("g", {}, byId("scene"));
+  for (const name of ["edges", "blocks", "nodes", "satellites", "overlay"]) drawing.layers[name] = shape("g", {}, byId("scene"));
   const sea = state.sea && layoutOf("sea");
   Object.assign(drawing, {items: [], edges: [], places: new Map(), isSea: Boolean(sea), entry: sea?.boxes?.get(0)});
   sea ? drawSea(sea) : drawBlocks();

@@ -31,7 +31,7 @@ const Classes& KnownClasses() {
       for (auto& [name, bytes] : testing::ReadClasses(archive)) {
         auto file = ClassFile::Parse(std::move(bytes));
         EXPECT_EQ(file.ok(), !name.ends_with("module-info.class")) << name << file.status();
-        if (file.ok()) (*result)[(*file)->name] = *std::move(file);
+        if (file.ok()) (*result)[(*file)->name].swap(*file);
       }
     }
     return result;
