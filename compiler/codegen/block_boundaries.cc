@@ -76,6 +76,14 @@ void RegisterAllocator::PlacePhis(MachineBlock& block, uint32_t path, RegisterSe
   if (block.phis.empty()) return;
   const RegisterFile& exit = exits_[block.source->predecessors[path]->index];
   for (Phi& phi : block.phis) {
+    // Bound for a loop's phi, it would have to move there on all paths.
+    const Lifetime& goal = liveness_[liveness_[phi.place.value].goal];
+    if (goal.is_loop_phi && !block.source->first->is_loop() && Contains(Free(kAllRegisters), goal.preferred)) {
+      Bind(phi.place.value, goal.preferred, false);
+    }
+  }
+  for (Phi& phi : block.phis) {
+    if (RegisterOf(phi.place.value) != kAtHome) continue;
     const Value* value = exit.values;
     const RegisterSet free = Free(exit.occupied & code_.RegistersFor(phi.place.value) & ~avoided);
     for (Register reg : Each(exit.occupied)) {

@@ -1,6 +1,7 @@
 #include "compiler/codegen/block_layout.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace fathom::codegen {
 namespace {
@@ -14,6 +15,10 @@ constexpr float kColdShare = 0.002F;
 constexpr float kDominantShare = 0.7F;
 // The runs for each run of the method from which a loop is aligned.
 constexpr float kHotLoopFrequency = 4;
+// A tail is copied for a predecessor that brings this share of its flow, if it is no longer than this.
+constexpr float kLeastCopiedShare = 0.02F;
+constexpr size_t kMostDispatchInstructions = 24;
+constexpr size_t kMostExitInstructions = 2;
 
 // Strings blocks into traces, each of which follows the likeliest edges.
 class TraceBuilder {
@@ -32,8 +37,11 @@ class TraceBuilder {
         if (IsUnplaced(block) && facts_[block->index].is_cold == cold) FollowTrace(block);
       }
     }
-    layout_.order = {order_.data(), order_.size()};
-    if (code_.is_optimizing()) MarkHotLoops();
+    if (code_.is_optimizing()) {
+ MarkHotLoops();
+ CopyTails();
+}
+layout_.order = {order_.data(), order_.size()};
     return layout_;
   }
 
@@ -110,6 +118,11 @@ class TraceBuilder {
     for (BlockLayout::Entry* entry = order_.end(); entry != order_.begin();) {
       const Block* block = (--entry)->block;
       if (!loop.Contains(block)) return;
+      // Nothing falls out of a jump through a table, so that is the best end of all.
+      if (block->last->Is(ir::Op::kJump) && block->loop == &loop) {
+        best = std::numeric_limits<float>::infinity();
+        test = entry;
+      }
       for (const Block* exit : block->successors) {
         if (block->loop != &loop || block->successors.size() != 2 || loop.Contains(exit)) continue;
         // A test that most iterations skip would add a jump to them.
@@ -157,6 +170,37 @@ class TraceBuilder {
         order_[first].loop_end = order_[end - 1].block;
       }
     }
+  }
+
+  // Replaces a jump to a short way out of the method, or to the dispatch of a switch, with a copy of that.
+  void CopyTails() {
+    ArenaVector<BlockLayout::Entry> order(code_.arena());
+    order.reserve(order_.size());
+    for (size_t i = 0; i < order_.size(); ++i) {
+      const Block* block = order_[i].block;
+      order.push_back(order_[i]);
+      if (block->successors.size() != 1 || facts_[block->index].is_cold) continue;
+      const Block* tail = layout_.Destination(block->successors[0]);
+      if (i + 1 < order_.size() && order_[i + 1].block == tail) continue;
+      if (block->frequency >= tail->frequency * kLeastCopiedShare) AppendCopyOfTail(tail, order);
+    }
+    order_.swap(order);
+  }
+
+  void AppendCopyOfTail(const Block* block, ArenaVector<BlockLayout::Entry>& order) const {
+    const size_t start = order.size();
+    for (size_t size = 0;;) {
+      for (const Instruction* instruction : code_.InstructionsOf(code_.BlockOf(block))) {
+        size += 1 + instruction->moves.size();
+        if (size > kMostDispatchInstructions) return order.resize(start);
+      }
+      order.push_back({.block = block, .is_copy = true});
+      if (block->last->Is(ir::Op::kJump)) return;
+      if (block->successors.empty()) break;
+      block = layout_.Destination(*std::ranges::max_element(block->successors, {}, &Block::frequency));
+    }
+    const MachineBlock& exit = code_.BlockOf(block);
+    if (order.size() > start + 1 || exit.end - exit.first > kMostExitInstructions) order.resize(start);
   }
 
   const MachineCode& code_;

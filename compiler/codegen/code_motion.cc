@@ -11,11 +11,27 @@ using ir::Node;
 using ir::Op;
 using Mark = Placement::Mark;
 
-CodeMotion::CodeMotion(const ir::Graph& graph, const ir::ControlFlow& flow)
+namespace {
+
+constexpr size_t kMostSplitUses = 16;
+
+// Copies of a node must run at most this often, for each time that the one node would.
+float SplitThreshold(const Node* node) {
+  // Two reads might disagree.
+  const bool is_racy = node->is_floating_read() && node->memory() != nullptr;
+  if (is_racy || node->Has(ir::kState) || node->kind() >= ir::Kind::kVector) return 0;
+  // Keeping x + 1 beside x costs more than making it again.
+  const bool is_offset = node->Is(Op::kAdd) && node->rhs()->is_constant() && !node->lhs()->has_one_use();
+  return is_offset ? 1.01F : 0.6F;
+}
+
+}  // namespace
+
+CodeMotion::CodeMotion(ir::Graph& graph, const ir::ControlFlow& flow)
     : graph_(graph),
       entry_(flow.blocks().front()),
       states_(graph),
-      placements_(graph.arena().NewArray<Placement>(graph.id_limit())),
+      placements_(graph.arena(), graph.id_limit()),
       points_(graph.arena()),
       floating_(graph.arena()),
       entry_values_(graph.arena()),
@@ -24,7 +40,7 @@ CodeMotion::CodeMotion(const ir::Graph& graph, const ir::ControlFlow& flow)
   floating_.reserve(graph.live_count());
   for (const Block* block : flow.blocks()) NumberPoints(*block);
   for (const Block* block : flow.blocks()) FindFloatingInputs(*block);
-  for (size_t i = floating_.size(); i-- > 0;) Place(floating_[i]);
+  for (size_t i = floating_.size(); i-- > 0 && misplaced_ == nullptr;) Place(floating_[i]);
 }
 
 void CodeMotion::NumberPoints(const Block& block) {
@@ -109,20 +125,67 @@ void CodeMotion::AddUse(const Node* node, const Block* block, bool is_direct) {
   placement.has_user_in_block |= is_direct && placement.block == block;
 }
 
-void CodeMotion::Place(const Node* node) {
-  Placement& placement = (*this)[node];
-  const Block* earliest = points_[placement.earliest].block;
-  const Block* block = placement.block;
-  if (block != earliest) {
-    FATHOM_CHECK(earliest->Dominates(block));
-    if (node->is_floating_read() && node->memory() != nullptr) block = AboveWrites(node, block);
-    if (graph_.tier() == host::Tier::kOptimizing && !node->Is(Op::kFrameState)) {
-      block = OutOfLoops(earliest, block);
-    }
-    placement.has_user_in_block &= block == placement.block;
-    placement.block = block;
+void CodeMotion::Place(Node* node) {
+  const Block* earliest = points_[(*this)[node].earliest].block;
+  const Block* block = (*this)[node].block;
+  if (!earliest->Dominates(block)) {
+    misplaced_ = node;
+    return;
   }
+  if (node->is_floating_read() && node->memory() != nullptr) block = AboveWrites(node, block);
+  if (graph_.tier() == host::Tier::kOptimizing && !node->Is(Op::kFrameState)) {
+    block = OutOfLoops(earliest, block);
+    if (block == (*this)[node].block && !(*this)[node].has_user_in_block && SplitAmongUses(node)) return;
+  }
+  Placement& placement = (*this)[node];
+  placement.has_user_in_block &= block == placement.block;
+  placement.block = block;
   ForEachInput(node, [&](const Node* input) { AddUse(input, block, true); });
+}
+
+const Block* CodeMotion::BlockOfUse(const ir::Edge& use) {
+  const Block* block = (*this)[use.user].block;
+  return use.user->Is(Op::kPhi) ? block->predecessors[use.slot() - ir::slot::kFirstPhiValue] : block;
+}
+
+// Value numbering makes one node of what separate paths compute, and their common dominator may run more often
+// than all of them together. Then each path gets its copy back.
+bool CodeMotion::SplitAmongUses(Node* node) {
+  if (node->has_one_use()) return false;
+  struct Use {
+    const ir::Edge* edge;
+    const Block* block;
+  };
+  Use uses[kMostSplitUses];
+  size_t count = 0;
+  for (const ir::Edge& edge : node->uses()) {
+    if (count == kMostSplitUses || (*this)[edge.user].block == nullptr) return false;
+    uses[count++] = {&edge, BlockOfUse(edge)};
+  }
+  // In this order, the uses that one block dominates directly follow it.
+  std::sort(uses, uses + count, [](const Use& a, const Use& b) { return a.block->preorder < b.block->preorder; });
+  float frequency = 0;
+  const Block* root = nullptr;
+  for (const Use& use : std::span(uses, count)) {
+    if (root == nullptr || !root->Dominates(use.block)) frequency += (root = use.block)->frequency;
+  }
+  const Placement whole = (*this)[node];
+  if (root == whole.block || frequency >= whole.block->frequency * SplitThreshold(node)) return false;
+
+  Node* copy = nullptr;
+  for (const Use& use : std::span(uses, count)) {
+    if (copy == nullptr || !root->Dominates(use.block)) {
+      root = use.block;
+      copy = copy == nullptr ? node : graph_.Clone(node);
+      if (copy != node) floating_.push_back(copy);
+      placements_.resize(graph_.id_limit(), whole);
+      (*this)[copy].block = root;
+      ForEachInput(copy, [&](const Node* input) { AddUse(input, root, true); });
+    }
+    graph_.SetInput(use.edge->user, use.edge->slot(), copy);
+    (*this)[copy].has_user_in_block |= use.block == root && !use.edge->user->Is(Op::kPhi);
+  }
+  return true;
 }
 
 // The last dominator of `latest` that no write to the load's slice can come before.

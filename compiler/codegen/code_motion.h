@@ -27,14 +27,17 @@ struct Placement {
 
 class CodeMotion {
  public:
-  CodeMotion(const ir::Graph& graph, const ir::ControlFlow& flow);
+  // It may copy nodes.
+CodeMotion(ir::Graph& graph, const ir::ControlFlow& flow);
 
   Placement& operator[](const ir::Node* node) { return placements_[node->id()]; }
-  // Inputs before their users, frame states included.
+  // Frame states included.
   std::span<ir::Node* const> floating() const { return {floating_.data(), floating_.size()}; }
   // Parameters and constants.
   std::span<ir::Node* const> entry_values() const { return {entry_values_.data(), entry_values_.size()}; }
-  uint32_t point_count() const { return static_cast<uint32_t>(points_.size()); }
+  // Null, unless the graph is malformed: then a node that is used where it cannot be computed.
+const ir::Node* misplaced() const { return misplaced_; }
+uint32_t point_count() const { return static_cast<uint32_t>(points_.size()); }
 
   // A frame state stands for its virtual objects, whose values count as its own.
   template <typename Visitor>
@@ -60,18 +63,21 @@ class CodeMotion {
   void FindFloatingInputs(const ir::Block& block);
   void Discover(ir::Node* root);
   void AddUse(const ir::Node* node, const ir::Block* block, bool is_direct);
-  void Place(const ir::Node* node);
+  void Place(ir::Node* node);
+bool SplitAmongUses(ir::Node* node);
+const ir::Block* BlockOfUse(const ir::Edge& use);
   const ir::Block* AboveWrites(const ir::Node* load, const ir::Block* latest) const;
   static const ir::Block* OutOfLoops(const ir::Block* earliest, const ir::Block* latest);
 
-  const ir::Graph& graph_;
+  ir::Graph& graph_;
   const ir::Block* entry_;
   StateWalker states_;
-  std::span<Placement> placements_;
+  ArenaVector<Placement> placements_;
   ArenaVector<Point> points_;
   ArenaVector<ir::Node*> floating_;
   ArenaVector<ir::Node*> entry_values_;
   ArenaVector<ir::Node*> stack_;
+const ir::Node* misplaced_ = nullptr;
 };
 
 }  // namespace fathom::codegen

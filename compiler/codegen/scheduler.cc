@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "compiler/codegen/code_motion.h"
 
 namespace fathom::codegen {
@@ -26,10 +27,10 @@ bool IsStep(Node* node) {
 
 class LocalOrder {
  public:
-  LocalOrder(const ir::Graph& graph, const ir::ControlFlow& flow)
+  LocalOrder(const ir::Graph& graph, const ir::ControlFlow& flow, CodeMotion& motion)
       : arena_(graph.arena()),
         is_optimizing_(graph.tier() == host::Tier::kOptimizing),
-        motion_(graph, flow),
+        motion_(motion),
         roots_(arena_.NewArray<Link*>(flow.blocks().size())),
         loads_(arena_.NewArray<Link*>(motion_.point_count())),
         order_(arena_),
@@ -181,7 +182,7 @@ class LocalOrder {
 
   Arena& arena_;
   const bool is_optimizing_;
-  CodeMotion motion_;
+  CodeMotion& motion_;
   // By block: the nodes that nothing else in it needs.
   std::span<Link*> roots_;
   // By point: the loads of mutable memory in its block that can be done from there on.
@@ -198,11 +199,15 @@ class LocalOrder {
 
 }  // namespace
 
-ir::Schedule ScheduleNodes(const ir::Graph& graph, const ir::ControlFlow& flow) {
-  LocalOrder order(graph, flow);
+absl::StatusOr<ir::Schedule> ScheduleNodes(ir::Graph& graph, const ir::ControlFlow& flow) {
+  CodeMotion motion(graph, flow);
+  if (const Node* node = motion.misplaced()) {
+    return absl::InternalError(absl::StrCat("the inputs of ", node->info().name, " n", node->id(), " do not dominate its uses"));
+  }
+  LocalOrder order(graph, flow, motion);
   const auto nodes = graph.arena().NewArray<std::span<Node*>>(flow.blocks().size());
   for (const Block* block : flow.blocks()) nodes[block->index] = order.Order(*block);
-  return {flow, nodes};
+  return ir::Schedule{flow, nodes};
 }
 
 }  // namespace fathom::codegen

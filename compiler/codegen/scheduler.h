@@ -5,11 +5,13 @@
 // node comes just before the first that needs it, which keeps few values live.
 #pragma once
 
+#include "absl/status/statusor.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/graph.h"
 
 namespace fathom::codegen {
 
-ir::Schedule ScheduleNodes(const ir::Graph& graph, const ir::ControlFlow& flow);
+// Fails if the graph is malformed.
+absl::StatusOr<ir::Schedule> ScheduleNodes(ir::Graph& graph, const ir::ControlFlow& flow);
 
 }  // namespace fathom::codegen

@@ -67,7 +67,7 @@ void Assembler::Bind(Label label) {
 
 // A gap takes one byte for now, so that an offset alone says which side of it something is on.
 void Assembler::AddGap(Gap::Kind kind, Condition condition, Label target) {
-  const uint8_t longest = kind == Gap::Kind::kJump ? 5 : kind == Gap::Kind::kJumpIf ? 6 : kLineBytes - 1;
+  const uint8_t longest = kind == Gap::Kind::kPadding ? kLineBytes - 1 : kind == Gap::Kind::kJumpIf ? 6 : 5;
   gaps_.push_back({offset(), target, kind, condition, longest, 0});
   db(0);
 }
@@ -86,6 +86,11 @@ uint32_t Assembler::AddConstant(const void* bytes, uint32_t size) {
 }
 
 uint32_t Assembler::AddJumpTable(std::span<const Label> targets) {
+  // Copies of one jump tend to be emitted one after another.
+  if (table_entries_.size() >= targets.size()) {
+    const std::span<const TableEntry> last(table_entries_.end() - targets.size(), targets.size());
+    if (last[0].offset == last[0].table && last[0].table == last.back().table && std::ranges::equal(last, targets, {}, &TableEntry::target)) return last[0].table;
+  }
   const uint32_t table = ExtendPool(static_cast<uint32_t>(targets.size()) * 4, 4);
   for (uint32_t i = 0; i < targets.size(); ++i) table_entries_.push_back({table, table + 4 * i, targets[i]});
   return table;
@@ -128,7 +133,7 @@ void Assembler::ComputeShifts() {
 // Gaps start at their largest and only shrink, so a jump that reaches once always will.
 void Assembler::ShortenJumps() {
   for (Gap& gap : gaps_) {
-    if (gap.kind == Gap::Kind::kPadding || gap.size == kShortJumpBytes) continue;
+    if (gap.kind > Gap::Kind::kJumpIf || gap.size == kShortJumpBytes) continue;
     const int32_t distance = FinalOffset(gap.target) - (static_cast<int32_t>(gap.offset) + gap.shift);
     if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN)
       gap.size = kShortJumpBytes;
@@ -168,7 +173,7 @@ void Assembler::CopyCode(uint8_t* bytes) const {
       at[0] = gap.kind == Gap::Kind::kJump ? 0xEB : 0x70 | condition;
       at[1] = static_cast<uint8_t>(distance);
     } else {
-      at[0] = gap.kind == Gap::Kind::kJump ? 0xE9 : 0x0F;
+      at[0] = gap.kind == Gap::Kind::kJumpIf ? 0x0F : gap.kind == Gap::Kind::kJump ? 0xE9 : 0xE8;
       at[1] = 0x80 | condition;
       Put32(at + gap.size - 4, distance);
     }

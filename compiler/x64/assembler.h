@@ -35,13 +35,14 @@ class Assembler : public Xbyak::CodeGenerator {
   void Bind(Label label);
   void Jump(Label target) { AddGap(Gap::Kind::kJump, Condition::kEqual, target); }
   void JumpIf(Condition condition, Label target) { AddGap(Gap::Kind::kJumpIf, condition, target); }
-  // Pads so that the loop from here to `end` spans the fewest cache lines.
+  void Call(Label target) { AddGap(Gap::Kind::kCall, Condition::kEqual, target); }
+// Pads so that the loop from here to `end` spans the fewest cache lines.
   void AlignLoop(Label end) { AddGap(Gap::Kind::kPadding, Condition::kEqual, end); }
 
   // Each returns an offset in the pool. A constant is aligned to its size.
   uint32_t AddConstant(const void* bytes, uint32_t size);
-  // Its entries are 32-bit distances from the table.
-  uint32_t AddJumpTable(std::span<const Label> targets);
+  // Its entries are 32-bit distances from the table. A repeat of the last table is shared.
+uint32_t AddJumpTable(std::span<const Label> targets);
 
   // These fill in the kPlaceholder of the last instruction, which at most one byte follows.
   void ReferToPool(uint32_t pool_offset);
@@ -57,7 +58,7 @@ class Assembler : public Xbyak::CodeGenerator {
   static constexpr size_t kMostBytesAtOnce = 1024;
 
   struct Gap {
-    enum class Kind : uint8_t { kJump, kJumpIf, kPadding };
+    enum class Kind : uint8_t { kJump, kJumpIf, kCall, kPadding };
 
     uint32_t offset;
     Label target;

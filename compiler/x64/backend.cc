@@ -16,7 +16,7 @@ namespace fathom::x64 {
 
 absl::StatusOr<host::CompiledCode> GenerateCode(ir::Graph& graph, ir::Phases& phases) {
   const ir::ControlFlow flow(graph);
-  const ir::Schedule schedule = codegen::ScheduleNodes(graph, flow);
+  ASSIGN_OR_RETURN(const ir::Schedule schedule, codegen::ScheduleNodes(graph, flow));
   RETURN_IF_ERROR(phases.End("Global code motion", &schedule));
 
   codegen::MachineCode code(graph, flow);

@@ -140,6 +140,16 @@ bool CallJava(Matcher& m, Node* node) {
                      m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
 }
 
+// Optimized code is the last word on its method, so recursion need not ask for the current entry. Code for
+// on-stack replacement has other parameters.
+bool CallSelf(Matcher& m, Node* node) {
+  const host::Method& method = m.graph().method();
+  Node* callee = node->input(ir::slot::kCallee);
+  if (!m.code().is_optimizing() || !callee->is_constant() || callee->type()->method != &method) return false;
+  if (m.graph().parameters().data() != method.parameters.data()) return false;
+  return Stop(m, node, m.Call(Opcode::kCallSelf, kNoValue, ResultOf(m, node), m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
+}
+
 bool CallLeaf(Matcher& m, Node* node) {
   const host::Symbol& symbol = node->attribute().As<const ir::Routine*>()->symbol;
   const Value result = ResultOf(m, node);
@@ -184,7 +194,8 @@ constexpr Tile kTiles[] = {
     {Op::kSafePoint, kAnyKind, "poll", Poll<RuntimeCall::kSafepoint>},
     {Op::kCountDown, kAnyKind, "count-down", CountDown},
     {Op::kInitCheck, kAnyKind, "init-check", InitCheck},
-    {Op::kCallJava, kAnyKind, "call-java", CallJava},
+    {Op::kCallJava, kAnyKind, "call-self", CallSelf},
+{Op::kCallJava, kAnyKind, "call-java", CallJava},
     {Op::kCallLeaf, kAnyKind, "call-leaf", CallLeaf},
     {Op::kCallRuntime, kAnyKind, "call-runtime",
      [](Matcher& m, Node* node) {

@@ -19,6 +19,11 @@ void JumpTo(Emitter& e, const ir::Block* block) {
   if (!e.IsNext(block)) e.Jump(e.LabelOf(block));
 }
 
+void AfterJavaCall(Emitter& e, const Instruction& i) {
+  e.AddSite(*i.trap, true);
+  if (!i.trap->is_caught) e.JumpIf(Condition::kBelow, e.UnwindLabel());
+}
+
 void CallByVariant(Emitter& e, const Instruction& i) { e.CallRuntime(VariantOf<RuntimeCall>(i), i); }
 
 // The operands say what goes into the message.
@@ -157,8 +162,13 @@ void EmitTrapIf(Emitter& e, const Instruction& i) {
 void EmitCallJava(Emitter& e, const Instruction& i) {
   e.LeaveVectorCode();
   e.call(e.qword[e.rax + e.layout().method_entry]);
-  e.AddSite(*i.trap, true);
-  if (!i.trap->is_caught) e.JumpIf(Condition::kBelow, e.UnwindLabel());
+  AfterJavaCall(e, i);
+}
+
+void EmitCallSelf(Emitter& e, const Instruction& i) {
+  e.LeaveVectorCode();
+  e.Call(e.entry_label());
+  AfterJavaCall(e, i);
 }
 
 void EmitCallLeaf(Emitter& e, const Instruction& i) {

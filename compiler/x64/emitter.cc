@@ -33,13 +33,15 @@ bool IsZero(const codegen::ValueInfo& info) {
   return std::all_of(bytes, bytes + info.bytes, [](uint8_t byte) { return byte == 0; });
 }
 
+// Whether it may write the upper half of a register that SSE code can see.
 bool UsesUppers(const codegen::MachineCode& code, const Instruction& instruction) {
-  const auto is_long = [&](Value value) { return code.values[value].bytes > kXmmBytes; };
-  return instruction.width > kXmmBytes ||
-         std::any_of(instruction.moves.begin(), instruction.moves.end(),
-                     [&](const auto& move) { return is_long(move.from.value); }) ||
-         std::any_of(instruction.operands().begin(), instruction.operands().end(),
-                     [&](const Operand& operand) { return is_long(operand.value); });
+  const auto is_long_and_low = [&](Value value, Register reg, int width) {
+    return std::max<int>(code.values[value].bytes, width) > kXmmBytes && codegen::Contains(codegen::kLowVectorRegisters, reg);
+  };
+  return std::ranges::any_of(instruction.moves, [&](const auto& move) { return is_long_and_low(move.from.value, move.to.reg, 0); }) ||
+         std::ranges::any_of(instruction.operands(), [&](const Operand& operand) {
+           return is_long_and_low(operand.value, operand.reg, instruction.width);
+         });
 }
 
 }  // namespace
@@ -96,7 +98,8 @@ void Emitter::FindDirtyVectors() {
 
 void Emitter::Run() {
   if (code_.graph.observer() != nullptr) out_.notes.push_back({0, 0, host::kNoIndex, 0});
-  if (code_.has_frame) sub(rsp, code_.frame_size);
+  Bind(entry_ = NewLabel());
+if (code_.has_frame) sub(rsp, code_.frame_size);
   const ir::Block* loop_end = nullptr;
   Label after_loop = Label::kNone;
   for (size_t i = 0; i < blocks_.order.size(); ++i) {
@@ -106,8 +109,9 @@ void Emitter::Run() {
       loop_end = entry.loop_end;
       AlignLoop(after_loop = NewLabel());
     }
-    EmitBlock(code_.BlockOf(entry.block));
-    if (entry.block == loop_end) Bind(after_loop);
+    if (!entry.is_copy) Bind(LabelOf(entry.block));
+EmitBlock(code_.BlockOf(entry.block));
+if (entry.block == loop_end && !entry.is_copy) Bind(after_loop);
   }
   EmitSlowPaths();
   Finish();
@@ -116,7 +120,6 @@ void Emitter::Run() {
 void Emitter::EmitBlock(const codegen::MachineBlock& block) {
   block_ = block.source;
   uppers_ = block_uppers_[block_->index];
-  Bind(LabelOf(block_));
   for (const Instruction* instruction : code_.InstructionsOf(block)) EmitInstruction(*instruction);
 }
 
@@ -156,7 +159,7 @@ Label Emitter::SlowPath(const Instruction& instruction, Function function) {
 void Emitter::Resume() { Bind(deferred_.back().resume = NewLabel()); }
 
 void Emitter::EmitSlowPaths() {
-  uppers_ = code_.vector_bytes > kXmmBytes ? Uppers::kDirty : Uppers::kClean;
+  uppers_ = std::ranges::max(block_uppers_);
   for (const Deferred& path : deferred_) {
     Reserve();
     AddNote(*path.instruction, host::kNoIndex);

@@ -73,12 +73,19 @@ bool Sub(Matcher& m, Node* node) {
   return true;
 }
 
-// x * 3, 5 or 9
-bool MulByLea(Matcher& m, Node* node) {
-  const int64_t factor = ConstantOf(node->rhs()).value_or(0);
+// x * 3, 5 or 9, plus an offset
+bool ProductByLea(Matcher& m, Node* node, Node* product, int32_t offset) {
+  const int64_t factor = ConstantOf(product->rhs()).value_or(0);
   if (factor != 3 && factor != 5 && factor != 9) return false;
-  const Value x = m[node->lhs()];
-  return Unary(m, Opcode::kLea, node, Memory(x, x, std::countr_zero(static_cast<uint64_t>(factor - 1)), 0));
+  const Value x = m[product->lhs()];
+  return Unary(m, Opcode::kLea, node, Memory(x, x, std::countr_zero(static_cast<uint64_t>(factor - 1)), offset));
+}
+
+bool MulByLea(Matcher& m, Node* node) { return ProductByLea(m, node, node, 0); }
+
+bool AddToProduct(Matcher& m, Node* node) {
+  const std::optional<Operand> offset = m.AsImmediate(node->rhs());
+  return offset && m.Owns(node->lhs(), Op::kMul) && ProductByLea(m, node, node->lhs(), offset->number);
 }
 
 // x * (2^n - 1) takes two cycles this way, and three as a product: it matters to hashes.
@@ -279,6 +286,7 @@ bool Abs(Matcher& m, Node* node) {
 
 constexpr Tile kTiles[] = {
     {Op::kAdd, kIntegers, "add-three", AddThree},
+{Op::kAdd, kIntegers, "add-to-product", AddToProduct},
     {Op::kAdd, kIntegers, "add-scaled", EitherWay<AddScaled>},
     {Op::kAdd, kIntegers, "add", Commutative<Arithmetic::kAdd>},
     {Op::kSub, kIntegers, "sub", Sub},

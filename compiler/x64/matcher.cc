@@ -408,7 +408,7 @@ Instruction& Matcher::Call(Opcode opcode, Value callee, Value result, std::span<
   };
   operands_.clear();
   if (result != kNoValue) operands_.push_back(Fixed(Result(result), ResultRegister(passed_as(result))));
-  operands_.push_back(Fixed(Use(callee), kRax));
+  if (callee != kNoValue) operands_.push_back(Fixed(Use(callee), kRax));
   ArgumentPlaces places;
   for (Value argument : arguments) {
     if (const Register reg = places.Next(passed_as(argument)); reg != codegen::kAtHome) {
@@ -419,9 +419,9 @@ Instruction& Matcher::Call(Opcode opcode, Value callee, Value result, std::span<
   }
   code_.outgoing_bytes = std::max<uint32_t>(code_.outgoing_bytes, places.stack_bytes());
   code_.has_frame = true;
-  calls_java_ |= opcode == Opcode::kCallJava;
+  calls_java_ |= opcode != Opcode::kCallLeaf;
   Instruction& call = Emit(opcode, 0, std::span<const Operand>(operands_.data(), operands_.size()));
-  call.clobbers = opcode == Opcode::kCallJava ? codegen::kAllRegisters : kVolatileInC;
+  call.clobbers = opcode == Opcode::kCallLeaf ? kVolatileInC : codegen::kAllRegisters;
   return call;
 }
 
