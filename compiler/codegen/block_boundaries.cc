@@ -78,7 +78,8 @@ void RegisterAllocator::PlacePhis(MachineBlock& block, uint32_t path, RegisterSe
   for (Phi& phi : block.phis) {
     // Bound for a loop's phi, it would have to move there on all paths.
     const Lifetime& goal = liveness_[liveness_[phi.place.value].goal];
-    if (goal.is_loop_phi && !block.source->first->is_loop() && Contains(Free(kAllRegisters), goal.preferred)) {
+    if (goal.is_loop_phi && !block.source->first->is_loop() &&
+        Contains(Free(kAllRegisters), goal.preferred)) {
       Bind(phi.place.value, goal.preferred, false);
     }
   }

@@ -38,10 +38,10 @@ class TraceBuilder {
       }
     }
     if (code_.is_optimizing()) {
- MarkHotLoops();
- CopyTails();
-}
-layout_.order = {order_.data(), order_.size()};
+      MarkHotLoops();
+      CopyTails();
+    }
+    layout_.order = {order_.data(), order_.size()};
     return layout_;
   }
 

@@ -13,8 +13,8 @@ struct BlockLayout {
     const ir::Block* block = nullptr;
     // If a hot loop starts here, its last block.
     const ir::Block* loop_end = nullptr;
-// It stands in for a jump to the block, which has its own entry. Only the block before leads here.
-bool is_copy = false;
+    // It stands in for a jump to the block, which has its own entry. Only the block before leads here.
+    bool is_copy = false;
   };
 
   // Where a jump to a block goes: past any blocks that do nothing.

@@ -148,8 +148,8 @@ const Block* CodeMotion::BlockOfUse(const ir::Edge& use) {
   return use.user->Is(Op::kPhi) ? block->predecessors[use.slot() - ir::slot::kFirstPhiValue] : block;
 }
 
-// Value numbering makes one node of what separate paths compute, and their common dominator may run more often
-// than all of them together. Then each path gets its copy back.
+// Value numbering makes one node of what separate paths compute, and their common dominator may run more
+// often than all of them together. Then each path gets its copy back.
 bool CodeMotion::SplitAmongUses(Node* node) {
   if (node->has_one_use()) return false;
   struct Use {
@@ -163,7 +163,8 @@ bool CodeMotion::SplitAmongUses(Node* node) {
     uses[count++] = {&edge, BlockOfUse(edge)};
   }
   // In this order, the uses that one block dominates directly follow it.
-  std::sort(uses, uses + count, [](const Use& a, const Use& b) { return a.block->preorder < b.block->preorder; });
+  std::sort(uses, uses + count,
+            [](const Use& a, const Use& b) { return a.block->preorder < b.block->preorder; });
   float frequency = 0;
   const Block* root = nullptr;
   for (const Use& use : std::span(uses, count)) {

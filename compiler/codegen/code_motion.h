@@ -28,7 +28,7 @@ struct Placement {
 class CodeMotion {
  public:
   // It may copy nodes.
-CodeMotion(ir::Graph& graph, const ir::ControlFlow& flow);
+  CodeMotion(ir::Graph& graph, const ir::ControlFlow& flow);
 
   Placement& operator[](const ir::Node* node) { return placements_[node->id()]; }
   // Frame states included.
@@ -36,8 +36,8 @@ CodeMotion(ir::Graph& graph, const ir::ControlFlow& flow);
   // Parameters and constants.
   std::span<ir::Node* const> entry_values() const { return {entry_values_.data(), entry_values_.size()}; }
   // Null, unless the graph is malformed: then a node that is used where it cannot be computed.
-const ir::Node* misplaced() const { return misplaced_; }
-uint32_t point_count() const { return static_cast<uint32_t>(points_.size()); }
+  const ir::Node* misplaced() const { return misplaced_; }
+  uint32_t point_count() const { return static_cast<uint32_t>(points_.size()); }
 
   // A frame state stands for its virtual objects, whose values count as its own.
   template <typename Visitor>
@@ -64,8 +64,8 @@ uint32_t point_count() const { return static_cast<uint32_t>(points_.size()); }
   void Discover(ir::Node* root);
   void AddUse(const ir::Node* node, const ir::Block* block, bool is_direct);
   void Place(ir::Node* node);
-bool SplitAmongUses(ir::Node* node);
-const ir::Block* BlockOfUse(const ir::Edge& use);
+  bool SplitAmongUses(ir::Node* node);
+  const ir::Block* BlockOfUse(const ir::Edge& use);
   const ir::Block* AboveWrites(const ir::Node* load, const ir::Block* latest) const;
   static const ir::Block* OutOfLoops(const ir::Block* earliest, const ir::Block* latest);
 
@@ -77,7 +77,7 @@ const ir::Block* BlockOfUse(const ir::Edge& use);
   ArenaVector<ir::Node*> floating_;
   ArenaVector<ir::Node*> entry_values_;
   ArenaVector<ir::Node*> stack_;
-const ir::Node* misplaced_ = nullptr;
+  const ir::Node* misplaced_ = nullptr;
 };
 
 }  // namespace fathom::codegen

@@ -108,8 +108,8 @@ Register RegisterAllocator::Choose(Value value, RegisterSet free) {
   narrow(~RegisterSet{liveness_[value].clobbered});
   narrow(SetOf(PreferredFor(value)));
   narrow(~wanted_);
-// Long vectors leave the low registers to scalars, and then need no vzeroupper.
-if (code_.values[value].bytes > 16) narrow(~kLowVectorRegisters);
+  // Long vectors leave the low registers to scalars, and then need no vzeroupper.
+  if (code_.values[value].bytes > 16) narrow(~kLowVectorRegisters);
   return FirstOf(free);
 }
 

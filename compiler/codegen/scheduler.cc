@@ -202,7 +202,8 @@ class LocalOrder {
 absl::StatusOr<ir::Schedule> ScheduleNodes(ir::Graph& graph, const ir::ControlFlow& flow) {
   CodeMotion motion(graph, flow);
   if (const Node* node = motion.misplaced()) {
-    return absl::InternalError(absl::StrCat("the inputs of ", node->info().name, " n", node->id(), " do not dominate its uses"));
+    return absl::InternalError(
+        absl::StrCat("the inputs of ", node->info().name, " n", node->id(), " do not dominate its uses"));
   }
   LocalOrder order(graph, flow, motion);
   const auto nodes = graph.arena().NewArray<std::span<Node*>>(flow.blocks().size());

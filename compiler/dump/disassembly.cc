@@ -26,6 +26,7 @@ std::string Describe(const Relocation& relocation) {
     case Relocation::Kind::kClass:
       return "class " + bytecode::ExternalName(static_cast<const host::Class*>(relocation.target)->name);
     case Relocation::Kind::kMethod: return bytecode::FullNameOf(*method);
+    case Relocation::Kind::kEntry: return "code of " + bytecode::FullNameOf(*method);
     case Relocation::Kind::kProfile: return "profile of " + bytecode::FullNameOf(*method);
     case Relocation::Kind::kCardTable: return "card table";
     case Relocation::Kind::kSymbol: return static_cast<const host::Symbol*>(relocation.target)->name;

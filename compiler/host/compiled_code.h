@@ -33,6 +33,8 @@ struct Relocation {
     kObjectCell,  // 32 bits: from the end of the field to a cell that holds a reference to the Object
                   // `target`.
     kSymbol,      // 64 bits: the address of the Symbol `target`.
+    kEntry,       // 32 bits: from the end of the field to the current entry of the Method `target`, or 0 if
+             // that is too far. They come in pairs, which must agree; the code checks that it is current.
   };
 
   uint32_t offset;

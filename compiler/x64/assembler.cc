@@ -45,7 +45,7 @@ Assembler::Assembler(Arena& arena, size_t expected_instructions, host::CompiledC
       labels_(arena),
       gaps_(arena),
       pool_(arena),
-      pool_references_(arena),
+      references_(arena),
       table_entries_(arena) {
   labels_.reserve(expected_instructions);
   gaps_.reserve(expected_instructions / 2);
@@ -67,7 +67,7 @@ void Assembler::Bind(Label label) {
 
 // A gap takes one byte for now, so that an offset alone says which side of it something is on.
 void Assembler::AddGap(Gap::Kind kind, Condition condition, Label target) {
-  const uint8_t longest = kind == Gap::Kind::kPadding ? kLineBytes - 1 : kind == Gap::Kind::kJumpIf ? 6 : 5;
+  const uint8_t longest = kind == Gap::Kind::kJump ? 5 : kind == Gap::Kind::kJumpIf ? 6 : kLineBytes - 1;
   gaps_.push_back({offset(), target, kind, condition, longest, 0});
   db(0);
 }
@@ -89,7 +89,9 @@ uint32_t Assembler::AddJumpTable(std::span<const Label> targets) {
   // Copies of one jump tend to be emitted one after another.
   if (table_entries_.size() >= targets.size()) {
     const std::span<const TableEntry> last(table_entries_.end() - targets.size(), targets.size());
-    if (last[0].offset == last[0].table && last[0].table == last.back().table && std::ranges::equal(last, targets, {}, &TableEntry::target)) return last[0].table;
+    if (last[0].offset == last[0].table && last[0].table == last.back().table &&
+        std::ranges::equal(last, targets, {}, &TableEntry::target))
+      return last[0].table;
   }
   const uint32_t table = ExtendPool(static_cast<uint32_t>(targets.size()) * 4, 4);
   for (uint32_t i = 0; i < targets.size(); ++i) table_entries_.push_back({table, table + 4 * i, targets[i]});
@@ -105,7 +107,12 @@ uint32_t Assembler::FindPlaceholder() const {
 
 void Assembler::ReferToPool(uint32_t pool_offset) {
   const uint32_t field = FindPlaceholder();
-  pool_references_.push_back({field, static_cast<int32_t>(pool_offset - (offset() - field))});
+  references_.push_back({field, static_cast<int32_t>(pool_offset - (offset() - field)), true});
+}
+
+void Assembler::ReferToStart() {
+  const uint32_t field = FindPlaceholder();
+  references_.push_back({field, static_cast<int32_t>(field - offset()), false});
 }
 
 void Assembler::Relocate(host::Relocation::Kind kind, const void* target, int32_t addend) {
@@ -133,7 +140,7 @@ void Assembler::ComputeShifts() {
 // Gaps start at their largest and only shrink, so a jump that reaches once always will.
 void Assembler::ShortenJumps() {
   for (Gap& gap : gaps_) {
-    if (gap.kind > Gap::Kind::kJumpIf || gap.size == kShortJumpBytes) continue;
+    if (gap.kind == Gap::Kind::kPadding || gap.size == kShortJumpBytes) continue;
     const int32_t distance = FinalOffset(gap.target) - (static_cast<int32_t>(gap.offset) + gap.shift);
     if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN)
       gap.size = kShortJumpBytes;
@@ -173,7 +180,7 @@ void Assembler::CopyCode(uint8_t* bytes) const {
       at[0] = gap.kind == Gap::Kind::kJump ? 0xEB : 0x70 | condition;
       at[1] = static_cast<uint8_t>(distance);
     } else {
-      at[0] = gap.kind == Gap::Kind::kJumpIf ? 0x0F : gap.kind == Gap::Kind::kJump ? 0xE9 : 0xE8;
+      at[0] = gap.kind == Gap::Kind::kJump ? 0xE9 : 0x0F;
       at[1] = 0x80 | condition;
       Put32(at + gap.size - 4, distance);
     }
@@ -203,9 +210,10 @@ void Assembler::Finish() {
   CopyCode(bytes);
   std::copy(pool_.begin(), pool_.end(), bytes + pool);
 
-  CorrectOffsets(pool_references_);
-  for (const PoolReference& reference : pool_references_) {
-    Put32(bytes + reference.offset, static_cast<int32_t>(pool - reference.offset) + reference.addend);
+  CorrectOffsets(references_);
+  for (const Reference& reference : references_) {
+    Put32(bytes + reference.offset,
+          static_cast<int32_t>((reference.is_to_pool ? pool : 0) - reference.offset) + reference.addend);
   }
   for (const TableEntry& entry : table_entries_) {
     Put32(bytes + pool + entry.offset, FinalOffset(entry.target) - static_cast<int32_t>(pool + entry.table));

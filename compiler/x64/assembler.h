@@ -35,17 +35,19 @@ class Assembler : public Xbyak::CodeGenerator {
   void Bind(Label label);
   void Jump(Label target) { AddGap(Gap::Kind::kJump, Condition::kEqual, target); }
   void JumpIf(Condition condition, Label target) { AddGap(Gap::Kind::kJumpIf, condition, target); }
-  void Call(Label target) { AddGap(Gap::Kind::kCall, Condition::kEqual, target); }
-// Pads so that the loop from here to `end` spans the fewest cache lines.
+  // A call whose distance is kPlaceholder.
+  void CallPlaceholder() { call(getCurr() + 5 + kPlaceholder); }
+  // Pads so that the loop from here to `end` spans the fewest cache lines.
   void AlignLoop(Label end) { AddGap(Gap::Kind::kPadding, Condition::kEqual, end); }
 
   // Each returns an offset in the pool. A constant is aligned to its size.
   uint32_t AddConstant(const void* bytes, uint32_t size);
   // Its entries are 32-bit distances from the table. A repeat of the last table is shared.
-uint32_t AddJumpTable(std::span<const Label> targets);
+  uint32_t AddJumpTable(std::span<const Label> targets);
 
   // These fill in the kPlaceholder of the last instruction, which at most one byte follows.
   void ReferToPool(uint32_t pool_offset);
+  void ReferToStart();
   void Relocate(host::Relocation::Kind kind, const void* target, int32_t addend = 0);
 
   // A fault of the next instruction goes on at the label.
@@ -58,7 +60,7 @@ uint32_t AddJumpTable(std::span<const Label> targets);
   static constexpr size_t kMostBytesAtOnce = 1024;
 
   struct Gap {
-    enum class Kind : uint8_t { kJump, kJumpIf, kCall, kPadding };
+    enum class Kind : uint8_t { kJump, kJumpIf, kPadding };
 
     uint32_t offset;
     Label target;
@@ -74,10 +76,11 @@ uint32_t AddJumpTable(std::span<const Label> targets);
     uint32_t gaps_before;
   };
 
-  struct PoolReference {
+  // A field that holds the distance to the start of the pool or of the code, plus `addend`.
+  struct Reference {
     uint32_t offset;
-    // From the field to the pool's start, this is to be added.
     int32_t addend;
+    bool is_to_pool;
   };
 
   struct TableEntry {
@@ -105,7 +108,7 @@ uint32_t AddJumpTable(std::span<const Label> targets);
   ArenaVector<Gap> gaps_;
   ArenaVector<uint8_t> pool_;
   uint32_t pool_alignment_ = 1;
-  ArenaVector<PoolReference> pool_references_;
+  ArenaVector<Reference> references_;
   ArenaVector<TableEntry> table_entries_;
 };
 

@@ -134,20 +134,24 @@ Value ResultOf(Matcher& m, Node* call) {
   return call->kind() != Kind::kVoid && call->has_uses() ? m[call] : kNoValue;
 }
 
-bool CallJava(Matcher& m, Node* node) {
-  return Stop(m, node,
-              m.Call(Opcode::kCallJava, m[node->input(ir::slot::kCallee)], ResultOf(m, node),
-                     m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
+bool CallJava(Matcher& m, Node* node, Opcode opcode, uint32_t variant = 0) {
+  Instruction& call = m.Call(opcode, m[node->input(ir::slot::kCallee)], ResultOf(m, node),
+                             m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument)));
+  call.variant = variant;
+  return Stop(m, node, call);
 }
 
-// Optimized code is the last word on its method, so recursion need not ask for the current entry. Code for
-// on-stack replacement has other parameters.
-bool CallSelf(Matcher& m, Node* node) {
-  const host::Method& method = m.graph().method();
-  Node* callee = node->input(ir::slot::kCallee);
-  if (!m.code().is_optimizing() || !callee->is_constant() || callee->type()->method != &method) return false;
-  if (m.graph().parameters().data() != method.parameters.data()) return false;
-  return Stop(m, node, m.Call(Opcode::kCallSelf, kNoValue, ResultOf(m, node), m.ValuesOf(node->inputs().subspan(ir::slot::kFirstJavaArgument))));
+bool CallThroughEntry(Matcher& m, Node* node) { return CallJava(m, node, Opcode::kCallJava); }
+
+// Optimized code tends to stay, and the processor follows a direct call sooner than an indirect one.
+bool CallOptimizedCode(Matcher& m, Node* node) {
+  const host::Method* callee = node->input(ir::slot::kCallee)->type()->method;
+  if (!m.code().is_optimizing() || callee == nullptr) return false;
+  // Code for on-stack replacement has other parameters, and is not the method's entry.
+  const bool is_self =
+      callee == &m.graph().method() && m.graph().parameters().data() == callee->parameters.data();
+  return (is_self || m.graph().host().OptimizedCodeSize(*callee) != 0) &&
+         CallJava(m, node, Opcode::kCallExpected, is_self);
 }
 
 bool CallLeaf(Matcher& m, Node* node) {
@@ -194,8 +198,8 @@ constexpr Tile kTiles[] = {
     {Op::kSafePoint, kAnyKind, "poll", Poll<RuntimeCall::kSafepoint>},
     {Op::kCountDown, kAnyKind, "count-down", CountDown},
     {Op::kInitCheck, kAnyKind, "init-check", InitCheck},
-    {Op::kCallJava, kAnyKind, "call-self", CallSelf},
-{Op::kCallJava, kAnyKind, "call-java", CallJava},
+    {Op::kCallJava, kAnyKind, "call-optimized-code", CallOptimizedCode},
+    {Op::kCallJava, kAnyKind, "call-through-entry", CallThroughEntry},
     {Op::kCallLeaf, kAnyKind, "call-leaf", CallLeaf},
     {Op::kCallRuntime, kAnyKind, "call-runtime",
      [](Matcher& m, Node* node) {

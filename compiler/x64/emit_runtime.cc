@@ -165,10 +165,21 @@ void EmitCallJava(Emitter& e, const Instruction& i) {
   AfterJavaCall(e, i);
 }
 
-void EmitCallSelf(Emitter& e, const Instruction& i) {
+// The direct call is made only while the method's entry is what it was when this code was installed.
+void EmitCallExpected(Emitter& e, const Instruction& i) {
+  const auto refer_to_callee = [&] {
+    if (i.variant != 0) return e.ReferToStart();
+    e.Relocate(Relocation::Kind::kEntry, i.node->input(ir::slot::kCallee)->type()->method);
+  };
   e.LeaveVectorCode();
-  e.Call(e.entry_label());
+  e.lea(e.r10, e.ptr[e.rip + Assembler::kPlaceholder]);
+  refer_to_callee();
+  e.cmp(e.r10, e.qword[e.rax + e.layout().method_entry]);
+  e.JumpIf(Condition::kNotEqual, e.SlowPath(i, EmitCallJava));
+  e.CallPlaceholder();
+  refer_to_callee();
   AfterJavaCall(e, i);
+  e.Resume();
 }
 
 void EmitCallLeaf(Emitter& e, const Instruction& i) {

@@ -36,9 +36,12 @@ bool IsZero(const codegen::ValueInfo& info) {
 // Whether it may write the upper half of a register that SSE code can see.
 bool UsesUppers(const codegen::MachineCode& code, const Instruction& instruction) {
   const auto is_long_and_low = [&](Value value, Register reg, int width) {
-    return std::max<int>(code.values[value].bytes, width) > kXmmBytes && codegen::Contains(codegen::kLowVectorRegisters, reg);
+    return std::max<int>(code.values[value].bytes, width) > kXmmBytes &&
+           codegen::Contains(codegen::kLowVectorRegisters, reg);
   };
-  return std::ranges::any_of(instruction.moves, [&](const auto& move) { return is_long_and_low(move.from.value, move.to.reg, 0); }) ||
+  return std::ranges::any_of(
+             instruction.moves,
+             [&](const auto& move) { return is_long_and_low(move.from.value, move.to.reg, 0); }) ||
          std::ranges::any_of(instruction.operands(), [&](const Operand& operand) {
            return is_long_and_low(operand.value, operand.reg, instruction.width);
          });
@@ -98,8 +101,7 @@ void Emitter::FindDirtyVectors() {
 
 void Emitter::Run() {
   if (code_.graph.observer() != nullptr) out_.notes.push_back({0, 0, host::kNoIndex, 0});
-  Bind(entry_ = NewLabel());
-if (code_.has_frame) sub(rsp, code_.frame_size);
+  if (code_.has_frame) sub(rsp, code_.frame_size);
   const ir::Block* loop_end = nullptr;
   Label after_loop = Label::kNone;
   for (size_t i = 0; i < blocks_.order.size(); ++i) {
@@ -110,8 +112,8 @@ if (code_.has_frame) sub(rsp, code_.frame_size);
       AlignLoop(after_loop = NewLabel());
     }
     if (!entry.is_copy) Bind(LabelOf(entry.block));
-EmitBlock(code_.BlockOf(entry.block));
-if (entry.block == loop_end && !entry.is_copy) Bind(after_loop);
+    EmitBlock(code_.BlockOf(entry.block));
+    if (entry.block == loop_end && !entry.is_copy) Bind(after_loop);
   }
   EmitSlowPaths();
   Finish();

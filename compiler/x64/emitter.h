@@ -101,8 +101,7 @@ class Emitter : public Assembler {
   const ir::Block& block() const { return *block_; }
   Label LabelOf(const ir::Block* block) const;
   bool IsNext(const ir::Block* block) const { return blocks_.Destination(block) == next_block_; }
-  Label entry_label() const { return entry_; }
-// Where an exception leaves the method.
+  // Where an exception leaves the method.
   Label UnwindLabel();
   void PopFrame();
   // Spares the code that is called or returned to the cost of dirty upper halves.
@@ -141,8 +140,7 @@ class Emitter : public Assembler {
   ArenaVector<Deferred> deferred_;
   const ir::Block* block_ = nullptr;
   const ir::Block* next_block_ = nullptr;
-  Label entry_ = Label::kNone;
-Label unwind_ = Label::kNone;
+  Label unwind_ = Label::kNone;
   // By value: one more than a constant's offset in the pool, or 0.
   std::span<uint32_t> pool_offsets_;
 

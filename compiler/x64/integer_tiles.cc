@@ -78,7 +78,8 @@ bool ProductByLea(Matcher& m, Node* node, Node* product, int32_t offset) {
   const int64_t factor = ConstantOf(product->rhs()).value_or(0);
   if (factor != 3 && factor != 5 && factor != 9) return false;
   const Value x = m[product->lhs()];
-  return Unary(m, Opcode::kLea, node, Memory(x, x, std::countr_zero(static_cast<uint64_t>(factor - 1)), offset));
+  return Unary(m, Opcode::kLea, node,
+               Memory(x, x, std::countr_zero(static_cast<uint64_t>(factor - 1)), offset));
 }
 
 bool MulByLea(Matcher& m, Node* node) { return ProductByLea(m, node, node, 0); }
@@ -286,7 +287,7 @@ bool Abs(Matcher& m, Node* node) {
 
 constexpr Tile kTiles[] = {
     {Op::kAdd, kIntegers, "add-three", AddThree},
-{Op::kAdd, kIntegers, "add-to-product", AddToProduct},
+    {Op::kAdd, kIntegers, "add-to-product", AddToProduct},
     {Op::kAdd, kIntegers, "add-scaled", EitherWay<AddScaled>},
     {Op::kAdd, kIntegers, "add", Commutative<Arithmetic::kAdd>},
     {Op::kSub, kIntegers, "sub", Sub},

@@ -408,7 +408,7 @@ Instruction& Matcher::Call(Opcode opcode, Value callee, Value result, std::span<
   };
   operands_.clear();
   if (result != kNoValue) operands_.push_back(Fixed(Result(result), ResultRegister(passed_as(result))));
-  if (callee != kNoValue) operands_.push_back(Fixed(Use(callee), kRax));
+  operands_.push_back(Fixed(Use(callee), kRax));
   ArgumentPlaces places;
   for (Value argument : arguments) {
     if (const Register reg = places.Next(passed_as(argument)); reg != codegen::kAtHome) {

@@ -150,7 +150,7 @@ class Matcher {
 
   // Calls a C function. `result` may be kNoValue.
   Instruction& CallLeaf(const host::Symbol& function, Value result, std::span<const Value> arguments);
-  // The callee, if there is one, goes in rax.
+  // The callee goes in rax.
   Instruction& Call(Opcode opcode, Value callee, Value result, std::span<const Value> arguments);
   // Valid until the next call.
   std::span<const Value> ValuesOf(std::span<const ir::Edge> inputs);

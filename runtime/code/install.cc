@@ -1,12 +1,16 @@
 #include "runtime/code/install.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "compiler/support/check.h"
 
 namespace fathom::code {
 namespace {
+
+constexpr intptr_t kCallReach = 1 << 30;
 
 template <typename T>
 void AddTo(uint8_t* field, uint64_t value) {
@@ -37,6 +41,9 @@ std::optional<InstalledCode> Install(CodeMemory& memory, const host::CompiledCod
   std::memcpy(bytes, code.bytes.data(), code.bytes.size());
   std::memset(bytes + cells_offset, 0, cells_size);
 
+  // An entry may change at any time, so it is read once for both fields of a pair.
+  const void* callee = nullptr;
+  intptr_t entry = 0;
   for (const host::Relocation& relocation : code.relocations) {
     uint8_t* const field = bytes + relocation.offset;
     switch (relocation.kind) {
@@ -48,6 +55,15 @@ std::optional<InstalledCode> Install(CodeMemory& memory, const host::CompiledCod
       case host::Relocation::Kind::kSymbol: {
         const void* address = static_cast<const host::Symbol*>(relocation.target)->address;
         AddTo<uint64_t>(field, reinterpret_cast<uintptr_t>(address));
+        break;
+      }
+      case host::Relocation::Kind::kEntry: {
+        if (std::exchange(callee, relocation.target) != relocation.target) {
+          entry =
+              reinterpret_cast<intptr_t>(address_of(relocation)) - reinterpret_cast<intptr_t>(block.data());
+        }
+        if (std::abs(entry) < kCallReach)
+          AddTo<uint32_t>(field, entry - (relocation.offset + sizeof(uint32_t)));
         break;
       }
       default: {

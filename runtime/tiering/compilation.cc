@@ -47,6 +47,9 @@ std::vector<Dependency> DependenciesOf(host::CompiledCode& code) {
 const void* AddressOf(const host::Relocation& relocation) {
   switch (relocation.kind) {
     case host::Relocation::Kind::kCardTable: return card_table;
+    case host::Relocation::Kind::kEntry:
+      return Method::From(static_cast<const host::Method*>(relocation.target))
+          ->tiering.entry.load(std::memory_order_acquire);
     case host::Relocation::Kind::kProfile:
       return MethodHistory::Of(Method::From(static_cast<const host::Method*>(relocation.target)))
           .MakeProfile()

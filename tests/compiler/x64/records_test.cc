@@ -51,7 +51,7 @@ class Records : public ::testing::Test {
       : module_(testing::OrDie(ir::Module::Load("records", kText, options_))),
         graph_(*module_->graphs().front().graph),
         flow_(graph_),
-schedule_(testing::OrDie(codegen::ScheduleNodes(graph_, flow_))),
+        schedule_(testing::OrDie(codegen::ScheduleNodes(graph_, flow_))),
         code_(graph_, flow_) {
     EXPECT_TRUE(SelectInstructions(schedule_, code_).ok());
     codegen::AllocateRegisters(code_);
@@ -68,7 +68,7 @@ schedule_(testing::OrDie(codegen::ScheduleNodes(graph_, flow_))),
   std::unique_ptr<ir::Module> module_;
   ir::Graph& graph_;
   ir::ControlFlow flow_;
-ir::Schedule schedule_;
+  ir::Schedule schedule_;
   codegen::MachineCode code_;
   host::CompiledCode out_;
   std::vector<Trap*> traps_;
