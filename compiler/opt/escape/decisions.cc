@@ -98,8 +98,7 @@ bool Decisions::Escapes(const Edge& use) const {
     case Op::kStore: return use.slot() == slot::kStored && !may_be_virtual(OwnerOf(user->base()));
     case Op::kLock:
     case Op::kUnlock: return !graph_.options().eliminate_locks;
-    case Op::kLoadOrdered:
-    case Op::kKeepAlive: return false;
+    case Op::kLoadOrdered: return false;
     case Op::kPhi: {
       const std::span<const Edge> values = user->inputs().subspan(slot::kFirstPhiValue);
       return !std::all_of(values.begin(), values.end(),

@@ -178,7 +178,6 @@ class Walk {
       case Op::kLoadOrdered: return TryLoad(node, node);
       case Op::kLock: return TryLock(node, node->input(slot::kLocked), 1);
       case Op::kUnlock: return TryLock(node, node->input(slot::kUnlocked), -1);
-      case Op::kKeepAlive: return VirtualState(node->input(1)) != nullptr;
       default: return false;
     }
   }
