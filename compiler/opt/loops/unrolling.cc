@@ -11,6 +11,8 @@ namespace fathom::opt::loops {
 namespace {
 
 constexpr int kMaxFactor = 4;
+// From this trip count on, the factor may be twice that.
+constexpr int kLongTrips = 128;
 // A longer loop is better left to the vectorizer. Without its loop, a body may be larger: the one around it
 // gains.
 constexpr int kMaxFullTrips = 9;
@@ -51,8 +53,8 @@ bool Unroll(LoopBody& body, const CountedLoop& counted) {
   }
   const auto trips = static_cast<int>(body.ExpectedTrips());
   const int repeats = body.safepoint() == nullptr && size <= kTinySize ? 1 : kLeastRepeats;
-  const auto factor = static_cast<int>(
-      std::bit_floor<unsigned>(std::min({limit / size, std::max(trips - 2, 0) / repeats, kMaxFactor})));
+  const auto factor = static_cast<int>(std::bit_floor<unsigned>(
+      std::min({limit / size, std::max(trips - 2, 0) / repeats, kMaxFactor << (trips >= kLongTrips)})));
   if (factor < 2) {
     body.ReportDeclined(Topic::kLoop, {"not unrolled: too few iterations", nullptr, trips, 2 * repeats + 2});
     return false;

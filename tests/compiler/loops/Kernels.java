@@ -454,6 +454,13 @@ final class Kernels {
             }
         }
 
+        static int countAndPublish(int[] a, long[] b, int from, int to, long k) {
+            for (int i = from; i < to; i++) {
+                if (a[i] > 3) b[0] = ++k;
+            }
+            return (int) k;
+        }
+
         static void convolve(float[] a, float[] b, float[] c, int from, int to) {
             for (int i = from; i < to - 2; i++) {
                 float sum = 0;

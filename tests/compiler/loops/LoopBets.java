@@ -22,6 +22,7 @@ public final class LoopBets {
         private static Heap last;
         private static long total;
         private int largest;
+        private int count;
         private double sum;
 
         static long fields(int[] a, double[] b, int from, int to) {
@@ -29,13 +30,14 @@ public final class LoopBets {
             last = heap;
             total = 0;
             heap.accumulate(a, b, from, to);
-            return total + heap.largest + Double.doubleToLongBits(heap.sum);
+            return total + heap.largest + 31L * heap.count + Double.doubleToLongBits(heap.sum);
         }
 
         private void accumulate(int[] a, double[] b, int from, int to) {
             for (int i = from; i < to; i++) {
                 total += a[i];
                 largest = Math.max(largest, a[i]);
+                if (a[i] > 5) count++;
                 sum += Math.sqrt(Math.abs(b[i]));
             }
         }

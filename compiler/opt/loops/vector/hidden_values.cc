@@ -67,6 +67,17 @@ void CarryChosenElement(Plan& plan, MemoryAccess& chosen) {
   Carry(plan, chosen.value, chosen)->next = plan.Select(update->mask, (*candidate)->value, chosen.value);
 }
 
+// Whether the store writes a variable just when that goes up by one. It then has run if the variable has
+// changed.
+bool CountsStores(Plan& plan, const Carried& variable, const MemoryAccess& store) {
+  const Recipe* value = store.value;
+  if (!value->Is(Op::kAdd) || value->inputs[0] != variable.current || value->inputs[1]->constant() != 1)
+    return false;
+  const Recipe* expected = plan.Select(store.mask, store.value, variable.current);
+  return variable.next->form == expected->form && variable.next->op == expected->op &&
+         variable.next->inputs == expected->inputs;
+}
+
 // A store to one place is done once, after the vector loop.
 bool CarryCell(Plan& plan, MemoryAccess& store) {
   const bool is_certain = store.mask == nullptr && plan.leaves == nullptr;
@@ -74,10 +85,12 @@ bool CarryCell(Plan& plan, MemoryAccess& store) {
     return plan.Refuse({"only some iterations store to a fixed place", store.node});
   }
   const auto copied = std::ranges::find_if(plan.carried, [&](const Carried* variable) {
-    return is_certain && variable->next == store.value && variable->store == nullptr;
+    if (variable->next == nullptr || variable->store != nullptr) return false;
+    return is_certain ? variable->next == store.value : CountsStores(plan, *variable, store);
   });
   if (copied != plan.carried.end()) {
     (*copied)->store = &store;
+    (*copied)->stores_only_changes = !is_certain;
     return true;
   }
   const auto load = std::ranges::find_if(plan.accesses, [&](const MemoryAccess* other) {
