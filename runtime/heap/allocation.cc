@@ -18,7 +18,7 @@
 namespace fathom::vm {
 namespace {
 
-constexpr size_t kZeroingStep = 8 * kKilobyte;
+constexpr size_t kZeroingStep = 32 * kKilobyte;
 constexpr size_t kFirstBufferSize = 4 * kKilobyte;
 constexpr uint32_t kBufferDoublings = 7;
 // As HotSpot has it.
@@ -170,6 +170,13 @@ Ref AllocateWithoutCollecting(Thread* thread, Class* klass, int32_t length) {
   object.Set<uint32_t>(kClassOffset, klass->address());
   if (klass->is_array()) object.Set<int32_t>(kArrayLengthOffset, length);
   return object;
+}
+
+void CollectIfEdenIsSpent(Thread* thread) {
+  constexpr size_t kWanted = 32 * kKilobyte;
+  if (thread->critical_depth > 0 || generations.eden.free() >= kWanted) return;
+  const StoppedWorld world(thread);
+  collector.Collect(Collector::Effort::kYoung, kWanted, "Allocation Failure");
 }
 
 Ref CloneObject(Thread* thread, Handle original) {

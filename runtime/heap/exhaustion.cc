@@ -4,6 +4,7 @@
 #include "runtime/classes/java_string.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/stack_trace.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/heap/collector.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/heap.h"
@@ -54,6 +55,8 @@ void ThrowOutOfMemoryError(Thread* thread, const char* message) {
 
 void Thread::ThrowStackOverflowError() {
   if (shared_error.is_null()) Fatal("the stack overflowed while starting: raise -Xss");
+  // A program may overflow again and again, and allocate nothing else.
+  if (!is_making_error) CollectIfEdenIsSpent(this);
   pending_exception = MakeError(this, known_classes.stack_overflow_error, nullptr);
 }
 

@@ -48,6 +48,8 @@ bool EnterHandler(Thread* thread, InterpreterFrame* frame) {
   return false;
 }
 
+}  // namespace
+
 Value CallNative(Thread* thread, Method* method, Value* arguments) {
   Value* const place = arguments + method->parameters.size();
   char* const end = reinterpret_cast<char*>(place) + sizeof(InterpreterFrame);
@@ -67,8 +69,6 @@ Value CallNative(Thread* thread, Method* method, Value* arguments) {
   PopFrame(thread, frame);
   return result;
 }
-
-}  // namespace
 
 void InterpreterFrame::ForEachReference(ReferenceVisitor& visitor) {
   const auto visit_slots = [&](Slot* slot, const Slot* end) {

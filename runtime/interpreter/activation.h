@@ -99,6 +99,8 @@ inline bool NeedsRedirection(const Method* method) {
 // Calls a native method, a function of Math or compiled code. The arguments lie on the slot stack, in no
 // frame.
 Value CallOut(Thread* thread, Method* callee, Slot* arguments);
+// `arguments` lie at the top of the slot stack.
+Value CallNative(Thread* thread, Method* method, Value* arguments);
 
 // Runs the thread's innermost frame until the entry frame that it belongs to has ended. If an exception is
 // pending, it begins by throwing it.

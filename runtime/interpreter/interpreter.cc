@@ -39,6 +39,11 @@ Value Interpret(Thread* thread, Method* method, const Value* arguments) {
   // The arguments always fit, in the reserve.
   Slot* const slots = FreeSlots(thread);
   if (thread->slot_stack_end - thread->slot_stack_top < kSlotStackReserve / 8) return Overflow(thread);
+  if (method->kind == MethodKind::kNative) {
+    auto* const values = reinterpret_cast<Value*>(slots);
+    for (size_t i = 0; i < method->parameters.size(); ++i) new (&values[i]) Value(arguments[i]);
+    return CallNative(thread, method, values);
+  }
   Slot* next = slots;
   for (const JavaKind kind : method->parameters) next = Slot::Store(next, kind, *arguments++);
 

@@ -57,7 +57,7 @@ class CArguments {
     using Function = Result(Word, Word, Word, Word, Word, Word, double, double, double, double, double,
                             double, double, double, std::array<Word, kWords>);
     std::array<Word, kWords> stack = {};
-    std::copy_n(stack_, stack_count_, stack.begin());
+    if (stack_count_ != 0) std::copy_n(stack_, stack_count_, stack.begin());
     const auto& i = integers_;
     const auto f = std::bit_cast<std::array<double, 8>>(floats_);
     return reinterpret_cast<Function*>(const_cast<void*>(function))(

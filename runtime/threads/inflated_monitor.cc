@@ -14,7 +14,8 @@
 namespace fathom::vm {
 namespace {
 
-constexpr int kSpins = 100;
+constexpr int kFirstPauses = 32;
+constexpr int kLastPauses = 128;
 
 struct Monitors {
   std::mutex mutex;
@@ -76,18 +77,26 @@ void Monitor::Enter(Thread* thread) {
   --users;
 }
 
+// It looks seldom, so that a busy owner keeps the lock and its cache line for many turns in a row.
+bool Monitor::Spin(uint32_t word) {
+  for (int pauses = kFirstPauses; pauses <= kLastPauses; pauses *= 2) {
+    for (int i = 0; i < pauses; ++i) _mm_pause();
+    if (TryLock(word)) return true;
+  }
+  return false;
+}
+
 void Monitor::LockSlowly(Thread* thread) {
   was_contended = true;
-  for (int spin = 0; spin < kSpins; ++spin) {
-    if (TryLock(thread->lock_id)) return;
-    _mm_pause();
-  }
+  if (Spin(thread->lock_id)) return;
   const Blocked blocked(thread, ThreadStatus::kBlocked, object);
   // Having slept, it cannot tell whether others still do.
-  while (!TryLock(thread->lock_id | kHasSleepers)) {
+  const uint32_t own_word = thread->lock_id | kHasSleepers;
+  while (!TryLock(own_word)) {
     uint32_t word = lock.load();
-    if (word != 0 && lock.compare_exchange_strong(word, word | kHasSleepers))
-      FutexWait(lock, word | kHasSleepers);
+    if (word == 0 || !lock.compare_exchange_strong(word, word | kHasSleepers)) continue;
+    FutexWait(lock, word | kHasSleepers);
+    if (TryLock(own_word) || Spin(own_word)) return;
   }
 }
 

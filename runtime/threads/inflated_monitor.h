@@ -48,6 +48,7 @@ struct alignas(64) Monitor {
 
  private:
   bool TryLock(uint32_t word);
+  bool Spin(uint32_t word);
   void LockSlowly(Thread* thread);
   void Unlock();
   void RemoveWaiter(Thread* thread);

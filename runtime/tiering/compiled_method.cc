@@ -1,6 +1,5 @@
 #include "runtime/tiering/compiled_method.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -12,12 +11,15 @@
 namespace fathom::vm {
 namespace {
 
+// Stack walks spend their time here, and the branches of an ordinary binary search are unpredictable.
 template <typename Entry>
 const Entry* FindByOffset(const std::vector<Entry>& entries, ptrdiff_t offset) {
-  const auto found =
-      std::lower_bound(entries.begin(), entries.end(), offset,
-                       [](const Entry& entry, ptrdiff_t wanted) { return entry.offset < wanted; });
-  return found != entries.end() && found->offset == offset ? &*found : nullptr;
+  if (entries.empty()) return nullptr;
+  const Entry* first = entries.data();
+  for (size_t count = entries.size(); count > 1; count -= count / 2) {
+    first += (first[count / 2].offset <= offset) * (count / 2);
+  }
+  return first->offset == offset ? first : nullptr;
 }
 
 template <typename T>

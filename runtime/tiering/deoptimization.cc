@@ -185,12 +185,13 @@ Unpacked UnpackFrame(Thread* thread, RuntimeStubFrame* stub) {
 
 uint64_t ResumeUnpacked(Thread* thread, UnpackedFrames* frames, const uint8_t** caller_slot) {
   const std::unique_ptr<UnpackedFrames> owned(frames);
+  const JavaKind kind = frames->result_kind();
   // On-stack replacement knows its own frame, resumed, by there being no record in between.
   if (CompiledFrame::At(*thread, caller_slot, nullptr).code == nullptr) {
-    return ToRegister(frames->result_kind(), frames->Resume());
+    return ToRegister(kind, frames->Resume());
   }
   const LinkedExit exit(thread, caller_slot, nullptr);
-  return ToRegister(frames->result_kind(), frames->Resume());
+  return ToRegister(kind, frames->Resume());
 }
 
 }  // namespace fathom::vm

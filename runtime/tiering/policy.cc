@@ -33,6 +33,8 @@ constexpr int32_t kNoEvent = INT32_MAX;
 // While a task waits, each of these moves it forward.
 constexpr int32_t kWaitingInvocations = 500;
 constexpr int32_t kWaitingBackEdges = 4000;
+// How often a running loop asks for its method to be compiled, before it asks for itself.
+constexpr uint32_t kPatience = 8;
 // How many back edges of other loops may pass in search of the loop that has code.
 constexpr int32_t kMaxOsrMisses = 1000;
 // Beyond this, new code only counts: the optimizer could not use its profile soon, and profiling is slow.
@@ -128,9 +130,12 @@ const CompiledMethod* OnHotLoop(MethodHistory& history, Tier current, int32_t bc
     return nullptr;
   }
 
+  const int64_t invocations_before = history.invocations;
   Wait(history);
+  const bool is_long_frame =
+      history.invocations == invocations_before && history.requests[false] >= kPatience;
   // Many short loops are best served by compiling the method. If this frame outlasts that, it is replaced.
-  if (history.invocations > 1 && history.tier == current && history.requests[false] < 8 &&
+  if (history.invocations > 1 && history.tier == current && !is_long_frame &&
       Promote(history, current, host::kMethodEntry)) {
     return nullptr;
   }

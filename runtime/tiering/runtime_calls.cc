@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "compiler/support/check.h"
 #include "runtime/classes/dispatch.h"
 #include "runtime/classes/exceptions.h"
@@ -58,7 +58,7 @@ class RuntimeCallHandler {
   Ref RefAt(int index) const { return Ref::FromBits(IntAt(index)); }
   Class* ClassAt(int index) const { return Class::At(IntAt(index)); }
 
-  static std::vector<int32_t> IntsOf(Ref array) {
+  static absl::InlinedVector<int32_t, 4> IntsOf(Ref array) {
     return {array.data<int32_t>(), array.data<int32_t>() + array.length()};
   }
 

@@ -11,6 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "runtime/jdk/jdk.h"
+#include "tests/support/outcome.h"
 
 namespace fathom::vm {
 namespace {
@@ -21,15 +22,6 @@ std::string Absolute(const std::string& path) { return std::filesystem::absolute
 std::string Tool(const std::string& name) { return Jdk::Find()->home() + "/bin/" + name; }
 std::string Programs() { return Absolute("tests/runtime/jdk/programs.jar"); }
 std::string Scratch(const std::string& name) { return ::testing::TempDir() + name; }
-
-// What it printed to both streams, then its exit status.
-std::string Outcome(const std::string& command) {
-  FILE* pipe = popen(("(" + command + ") 2>&1").c_str(), "r");
-  std::string text;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  const int status = pclose(pipe);
-  return text + "[" + std::to_string(WEXITSTATUS(status)) + "]";
-}
 
 std::string Fathom(const std::string& arguments) {
   return Outcome("timeout -k 5 60 ./fathom run " + arguments);
