@@ -126,12 +126,14 @@ Place LibraryCallKit::Element(Node* array, Node* index, JavaKind element, JavaKi
 }
 
 Place LibraryCallKit::Immutable(Node* base, int32_t offset, JavaKind type) {
-  return {base, nullptr, {.offset = offset, .slice = ir::Slice::kImmutable, .type = type, .is_typed = false}};
+  return {base, nullptr,
+          ir::Access{.offset = offset, .slice = ir::Slice::kImmutable, .type = type, .is_typed = false}};
 }
 
 // No array has elements of type void, so that slice is free to stand for all memory outside the heap.
 Place LibraryCallKit::Raw(Node* address, JavaKind type) {
-  return {address, nullptr, {.slice = ir::ArraySlice(JavaKind::kVoid), .type = type, .is_typed = false}};
+  return {address, nullptr,
+          ir::Access{.slice = ir::ArraySlice(JavaKind::kVoid), .type = type, .is_typed = false}};
 }
 
 Node* LibraryCallKit::Read(const Place& place, const ir::Type* type) {

@@ -81,7 +81,8 @@ def batches_of(paths):
 
 def check(paths):
     """Returns what clang-tidy has to say of the files."""
-    with tempfile.NamedTemporaryFile("w", suffix=".cc") as unit:
+    # In a folder of its own, since the compiler looks for included files there first.
+    with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "batch.cc"), "w", encoding="utf-8") as unit:
         unit.write("".join(f'#include "{path}"\n' for path in paths))
         unit.flush()
         main_file = paths[0] if len(paths) == 1 else unit.name

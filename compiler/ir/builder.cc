@@ -184,17 +184,17 @@ Node* Builder::Load(const Type* type, Node* pin, Node* base, Node* index, Access
 }
 
 Access Builder::FieldAccess(const host::Field& field) const {
-  return {.offset = field.offset,
-          .slice = graph_.SliceOf(field),
-          .type = field.kind,
-          .order = field.is_volatile ? MemoryOrder::kVolatile : MemoryOrder::kPlain};
+  return Access{.offset = field.offset,
+                .slice = graph_.SliceOf(field),
+                .type = field.kind,
+                .order = field.is_volatile ? MemoryOrder::kVolatile : MemoryOrder::kPlain};
 }
 
 Access Builder::ElementAccess(JavaKind element) const {
-  return {.slice = ArraySlice(element),
-          .type = element,
-          .scale = static_cast<uint8_t>(graph_.layout().SizeLog2(element) & 3),
-          .is_element = true};
+  return Access{.slice = ArraySlice(element),
+                .type = element,
+                .scale = static_cast<uint8_t>(graph_.layout().SizeLog2(element) & 3),
+                .is_element = true};
 }
 
 Fork Builder::Branch(Condition condition, float probability) {

@@ -71,7 +71,7 @@ void GraphKit::StoreElement(Node* array, Node* index, JavaKind element, Node* va
 
 Node* GraphKit::LoadMeta(Node* base, int32_t offset) {
   return Load(types().All(Kind::kMeta), nullptr, base, nullptr,
-              {.offset = offset, .slice = ir::Slice::kImmutable});
+              ir::Access{.offset = offset, .slice = ir::Slice::kImmutable});
 }
 
 Node* GraphKit::NewInstance(const host::Class& klass) {

@@ -61,9 +61,10 @@ Node* CallGenerator::LinkTo(const host::Method& linker, ir::Inputs all_arguments
   Node* index = kit_.Load(kit_.types().All(Kind::kInt), kit_.control(), member_name, nullptr, index_access);
   Node* klass = kit_.LoadKlass(arguments[0]);
   const ir::Type* method = kit_.types().All(Kind::kMeta);
-  Node* address = linker.linker == Linker::kLinkToVirtual
-                      ? kit_.Load(method, kit_.control(), klass, index, {.slice = ir::Slice::kImmutable})
-                      : kit_.CallRuntime(host::RuntimeCall::kLookupInterfaceMethod, method, {klass, index});
+  Node* address =
+      linker.linker == Linker::kLinkToVirtual
+          ? kit_.Load(method, kit_.control(), klass, index, ir::Access{.slice = ir::Slice::kImmutable})
+          : kit_.CallRuntime(host::RuntimeCall::kLookupInterfaceMethod, method, {klass, index});
   return kit_.CallJava(address, linker, arguments);
 }
 

@@ -97,7 +97,7 @@ Operand Matcher::AddressOf(Node* base, Node* index, ir::Access access) {
 Operand Matcher::AddressOf(Node* access) {
   if (access->Has(ir::kAccess)) return AddressOf(access->base(), access->index(), access->access());
   const int32_t offset = access->Is(Op::kLoadKlass) ? layout().object_class : layout().array_length;
-  return AddressOf(access->value(), nullptr, {.offset = offset});
+  return AddressOf(access->value(), nullptr, ir::Access{.offset = offset});
 }
 
 const ir::Loop* Matcher::LoopToHoistFrom(Node* array) const {

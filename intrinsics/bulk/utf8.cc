@@ -117,7 +117,7 @@ int32_t MeasureUtf8(const uint16_t* chars, uint32_t count) {
     const uint64_t surrogates = LaneBits(IsSurrogate(c));
     size += CountBits(LaneBits(c >= 0x80)) + CountBits(LaneBits(c >= 0x800) & ~surrogates);
     if ((surrogates | awaited) == 0) return;
-    const uint64_t highs = LaneBits((c >> 10) == (kHighSurrogate >> 10));
+    const uint64_t highs = LaneBits((c >> 10) == uint16_t{kHighSurrogate >> 10});
     awaited |= highs << 1;
     lone |= (awaited ^ surrogates ^ highs) & LowBits(kLanes<uint16_t>);
     awaited >>= kLanes<uint16_t>;

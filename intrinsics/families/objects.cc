@@ -12,7 +12,7 @@ Node* GetClass(LibraryCallKit& kit, Node* object) { return MirrorOf(kit, kit.Loa
 // The real method assigns an object's hash, and finds it while the header is in other use.
 Node* HashCode(LibraryCallKit& kit, Node* object) {
   const host::Layout& layout = kit.layout();
-  Node* word = kit.Read({object, nullptr, {.offset = layout.object_hash}});
+  Node* word = kit.Read({object, nullptr, ir::Access{.offset = layout.object_hash}});
   kit.Prefer(!kit.Equal(kit.And(word, kit.Int(static_cast<int32_t>(layout.hash_tag))), kit.Int(0)));
   return kit.URShift(word, layout.hash_shift);
 }

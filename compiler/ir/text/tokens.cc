@@ -47,7 +47,7 @@ Tokens::Tokens(absl::string_view file, absl::string_view text) : file_(file) {
   int number = 0;
   for (absl::string_view line : absl::StrSplit(text, '\n')) ScanLine(line, ++number);
   if (!status_.ok()) tokens_.clear();
-  tokens_.push_back({Kind::kEndOfText, "", number, 1});
+  tokens_.push_back(Token{Token::Kind::kEndOfText, "", number, 1});
 }
 
 void Tokens::ScanLine(absl::string_view line, int number) {
