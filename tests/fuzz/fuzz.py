@@ -24,6 +24,7 @@ MODES = {
     "tiered": EAGER,
     "unprofiled": EAGER + "-XX:-TieredCompilation",
     "avx2": EAGER + "-XX:UseAVX=2",
+    "stressed": EAGER + "-XX:+DeoptimizeALot -XX:+GCStress -XX:GCStressInterval=500",
 }
 BATCH = 200
 # One seed in this many is raw bytecode.
