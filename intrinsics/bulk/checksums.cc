@@ -128,8 +128,7 @@ uint32_t Crc32(uint32_t crc, const uint8_t* bytes, uint32_t count) {
 uint32_t Crc32c(uint32_t state, const uint8_t* bytes, uint32_t count) {
   // The processor's own instruction wins until there are several vectors to fold.
   if (count >= 64) return Crc<kCrc32cPolynomial>::Update(state, bytes, count);
-  _Pragma("GCC unroll 1") for (; count >= 8; count -= 8, bytes += 8) state =
-      _mm_crc32_u64(state, LoadAs<uint64_t>(bytes));
+  for (; count >= 8; count -= 8, bytes += 8) state = _mm_crc32_u64(state, LoadAs<uint64_t>(bytes));
   if ((count & 4) != 0) state = _mm_crc32_u32(state, LoadAs<uint32_t>(bytes));
   if ((count & 2) != 0) state = _mm_crc32_u16(state, LoadAs<uint16_t>(bytes + (count & 4)));
   return (count & 1) != 0 ? _mm_crc32_u8(state, bytes[count - 1]) : state;

@@ -30,7 +30,7 @@ class Aes {
     step(first, [](V block, V key) FATHOM_INLINE_LAMBDA { return block ^ key; });
     FATHOM_UNROLL
     for (size_t round = 1; round < 10; ++round) step(first + 4 * round, middle);
-    _Pragma("GCC unroll 1") for (size_t round = 10; round < rounds_; ++round) step(first + 4 * round, middle);
+    for (size_t round = 10; round < rounds_; ++round) step(first + 4 * round, middle);
     step(kEncrypts ? keys_ + 4 * rounds_ : keys_, [](V block, V key) FATHOM_INLINE_LAMBDA {
       return kEncrypts ? EncryptLastRound(block, key) : DecryptLastRound(block, key);
     });

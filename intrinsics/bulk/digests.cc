@@ -178,21 +178,30 @@ struct Sha512 {
   FATHOM_INLINE void Compress(const uint8_t* block) {
     uint64_t v[8];
     Pair w[8];
+    // The rounds' inputs wait in memory, sixteen rounds ahead, since a load is cheaper than taking a vector
+    // apart.
+    uint64_t inputs[16];
+    const auto prepare = [&](size_t first, size_t i) FATHOM_INLINE_LAMBDA {
+      StoreAs(inputs + 2 * i, w[i] + LoadAs<Pair>(&kSha512Constants[first + 2 * i]));
+      asm("" : "+m"(inputs));
+    };
+    const auto two_rounds = [&](auto i) FATHOM_INLINE_LAMBDA {
+      Round<2 * decltype(i)::value>(v, inputs[2 * i]);
+      Round<2 * decltype(i)::value + 1>(v, inputs[2 * i + 1]);
+    };
     Repeat<8>([&](auto i) FATHOM_INLINE_LAMBDA {
       v[i] = words[i];
       w[i] = As<uint64_t>(FlipBytes<kFlip>(LoadAs<Block>(block + i * kBlockSize)));
+      prepare(0, i);
     });
-    _Pragma("GCC unroll 1") for (size_t first = 0; first < 80; first += 16) {
+    for (size_t next = 16; next < 80; next += 16) {
       Repeat<8>([&](auto i) FATHOM_INLINE_LAMBDA {
-        // Through memory, since a load is cheaper than taking a vector apart.
-        uint64_t inputs[2];
-        StoreAs(inputs, w[i] + LoadAs<Pair>(&kSha512Constants[first + 2 * i]));
-        asm("" : "+m"(inputs));
+        two_rounds(i);
         w[i] = NextWords(w, i);
-        Round<2 * i>(v, inputs[0]);
-        Round<2 * i + 1>(v, inputs[1]);
+        prepare(next, i);
       });
     }
+    Repeat<8>(two_rounds);
     Repeat<8>([&](auto i) FATHOM_INLINE_LAMBDA { words[i] = Settled(words[i] + v[i]); });
   }
 
@@ -274,7 +283,7 @@ uint32_t CompressSha3(void* state, const uint8_t* data, uint32_t count, uint32_t
   uint32_t done = 0;
   for (; count - done >= block_size; done += block_size) {
     for (size_t i = 0; i < block_size / 8; ++i) lanes[i] ^= LoadAs<uint64_t>(data + done + 8 * i);
-    _Pragma("GCC unroll 1") for (size_t round = 0; round < kKeccakConstants.size(); round += 2) {
+    for (size_t round = 0; round < kKeccakConstants.size(); round += 2) {
       KeccakRound(lanes, halfway, kKeccakConstants[round]);
       KeccakRound(halfway, lanes, kKeccakConstants[round + 1]);
     }

@@ -24,7 +24,12 @@
 
 #define FATHOM_INLINE [[gnu::always_inline]] inline
 #define FATHOM_INLINE_LAMBDA __attribute__((always_inline))
-#define FATHOM_UNROLL _Pragma("GCC unroll 100")
+// In full, so that an array of vectors becomes registers.
+#ifdef __clang__
+#define FATHOM_UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define FATHOM_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 namespace fathom::intrinsics::bulk::FATHOM_LEVEL {
 

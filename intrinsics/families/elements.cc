@@ -1,5 +1,6 @@
 #include "intrinsics/families/elements.h"
 
+#include <algorithm>
 #include <array>
 
 #include "intrinsics/short_vector.h"
@@ -27,12 +28,12 @@ Node* HashShortRun(LibraryCallKit& kit, ShortVector& vector, const Place& place,
                  vector.Reduce(Op::kAdd, vector.Mul(vector.Read(place, JavaKind::kInt, is_signed), weights)));
 }
 
-// The starts of four 16-byte vectors that overlap as much as it takes to cover a run of 16 to 64 bytes.
+// The starts of four vectors that overlap as much as it takes to cover a run of one to four vectors.
 using Pieces = std::array<Node*, 4>;
 
-// A load must wait for a masked store to reach the cache, so numbers, which are often read back at once, are
-// written in whole pieces where they can be. Text is not: its lengths vary too much for the extra branch to
-// be predicted.
+// A load must wait for a masked store to reach the cache, so what is likely to be read back at once is
+// written in whole pieces where it can be: numbers, and new arrays. Text that is appended to a buffer is not,
+// since its length varies too much for the extra branch to be predicted.
 void WriteRun(LibraryCallKit& kit, const Place& to, Node* count,
               absl::FunctionRef<void(ir::VectorBuilder&, ir::Shape, const Pieces&)> write_pieces,
               absl::FunctionRef<Node*(ShortVector&)> short_value, LibraryCallKit::Path call_routine) {
@@ -43,8 +44,8 @@ void WriteRun(LibraryCallKit& kit, const Place& to, Node* count,
   const auto masked_or_bulk = [&] {
     return ShortOrBulk(kit, count, to.access.type, write_masked, call_routine);
   };
-  const int lanes = 16 >> PrimitiveSizeLog2(to.access.type);
-  if (!kit.is_optimizing() || lanes > 4) {
+  const int lanes = std::min(16 >> PrimitiveSizeLog2(to.access.type), 8);
+  if (!kit.is_optimizing() || (lanes == 8 && !to.base->Uncast()->Is(Op::kAllocateArray))) {
     masked_or_bulk();
     return;
   }
@@ -52,7 +53,8 @@ void WriteRun(LibraryCallKit& kit, const Place& to, Node* count,
   const auto in_pieces = [&]() -> Node* {
     Node* second = kit.Min(last, kit.Int(lanes));
     ir::VectorBuilder vector(kit);
-    write_pieces(vector, {to.access.type, lanes}, {kit.Int(0), second, kit.Sub(last, second), last});
+    write_pieces(vector, {ir::Shape::LaneOf(to.access.type), lanes},
+                 {kit.Int(0), second, kit.Sub(last, second), last});
     return nullptr;
   };
   kit.If(kit.Below(last, kit.Int(3 * lanes + 1)), kEven, in_pieces, masked_or_bulk);
@@ -73,17 +75,23 @@ Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind) {
 }
 
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count) {
+  const bool widens = from.access.type != to.access.type;
   const auto copy_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
     Pieces values = {};
     for (size_t i = 0; i < pieces.size(); ++i) {
-      values[i] = vector.Load(shape, from.base, kit.Add(from.index, pieces[i]), from.access);
+      values[i] = vector.Load(shape.With(ir::Shape::LaneOf(from.access.type)), from.base,
+                              kit.Add(from.index, pieces[i]), from.access);
+      if (widens) values[i] = vector.Resize(values[i], shape.lane, false);
     }
     for (size_t i = 0; i < pieces.size(); ++i)
       vector.Store(to.base, kit.Add(to.index, pieces[i]), values[i], to.access);
   };
   WriteRun(
       kit, to, count, copy_pieces, [&](ShortVector& vector) { return vector.Read(from); },
-      [&] { return kit.Call(kit.bulk().CopyBytes, from, Written{to}, BytesOf(kit, to, count)); });
+      [&] {
+        return widens ? kit.Call(kit.bulk().Inflate, from, Written{to}, count)
+                      : kit.Call(kit.bulk().CopyBytes, from, Written{to}, BytesOf(kit, to, count));
+      });
 }
 
 void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value) {

@@ -12,7 +12,7 @@ Node* BytesOf(LibraryCallKit& kit, const Place& place, Node* count);
 // A long that is made of copies of a primitive value.
 Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind);
 
-// Of primitives. The runs may overlap.
+// Between primitives of one kind, whose runs may overlap, or from Latin-1 bytes to chars.
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count);
 
 void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value);

@@ -178,12 +178,8 @@ Node* Inflate(LibraryCallKit& kit, Node* source, Node* source_index, Node* targe
               Node* count) {
   const Transfer run =
       ExpectTransfer<kLatin1, kTarget>(kit, source, source_index, target, target_index, count);
-  const auto widen_vector = [&](ShortVector& vector) -> Node* {
-    vector.Write(run.to, vector.Read(run.from));
-    return nullptr;
-  };
-  return ShortOrBulk(kit, count, JavaKind::kChar, widen_vector,
-                     [&] { return kit.Call(kit.bulk().Inflate, run.from, Written{run.to}, count); });
+  CopyElements(kit, run.from, run.to, count);
+  return nullptr;
 }
 
 // Narrows chars up to the first that is above `kLargest`, and yields how many that were.
