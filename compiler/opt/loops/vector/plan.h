@@ -213,6 +213,8 @@ struct Plan {
   // How many vectors an iteration of the main loop has, and the access that it aligns, if any.
   int interleave = 1;
   const MemoryAccess* aligned = nullptr;
+  // The expected trips are too few for the main loop, and it is the loop of single vectors that aligns.
+  bool aligns_rest = false;
   // The last iterations run as one masked vector, and not in the scalar loop.
   bool masks_tail = false;
   // Otherwise, half a vector may come before the scalar loop.

@@ -23,7 +23,7 @@ constexpr float kLoopOverhead = 2;
 constexpr float kLeastGain = 1.1F;
 // Above it, a vector's work hides the cost of the branch and of a misaligned access.
 constexpr float kCheapStep = 48;
-constexpr float kLeastAlignedVectors = 16;
+constexpr float kLeastAlignedStores = 5;
 constexpr float kMostRepeatedVectors = 64;
 
 struct Prices {
@@ -73,10 +73,14 @@ class Pricer {
     plan_.interleave = !is_long_and_cheap || (plan_.leaves != nullptr && !plan_.OnlySearches()) ? 1
                        : step.vector <= kCheapStep / 2                                          ? 4
                                                                                                 : 2;
-    // Without a masked tail it is the scalar loop that aligns, which pays only if there are few lanes.
-    const bool can_align =
-        masks_tail ? trips >= kLeastAlignedVectors * static_cast<float>(lanes_) : CanMaskAll();
-    plan_.aligned = is_long_and_cheap && can_align && plan_.leaves == nullptr ? AccessToAlign() : nullptr;
+    // Where lanes cannot be masked they are narrow and many, too many for the scalar loop to align.
+    const bool can_align = CanMaskAll();
+    const MemoryAccess* best =
+        step.vector <= kCheapStep && plan_.leaves == nullptr ? AccessToAlign() : nullptr;
+    plan_.aligns_rest = masks_tail && !is_long_and_cheap && best != nullptr && best->is_store() &&
+                        best->size() * lanes_ == ir::kMaxVectorBytes &&
+                        trips >= kLeastAlignedStores * static_cast<float>(lanes_);
+    plan_.aligned = plan_.aligns_rest || (is_long_and_cheap && can_align) ? best : nullptr;
   }
 
   // A load cannot take its value from a masked store until that has reached the cache. It matters if the loop

@@ -169,7 +169,12 @@ class VectorLoops {
     Junction left(builder_);
     Junction whole(builder_);
     Point at = stage.start();
-    if (least < plan_.lanes)
+    if (plan_.aligns_rest) {
+      Node* head = builder_.Min(LanesToAlign(at), count);
+      at = RunStep(stage, at, left, head);
+      count = builder_.Sub(count, head);
+    }
+    if (least < plan_.lanes || plan_.aligns_rest)
       at = whole.Unless(at, !builder_.Less(count, builder_.Int(plan_.lanes)),
                         ChanceOfTrips(body_, plan_.lanes));
     if (at.control != nullptr) {
