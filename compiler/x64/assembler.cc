@@ -48,7 +48,8 @@ Assembler::Assembler(Arena& arena, size_t expected_instructions, host::CompiledC
       references_(arena),
       table_entries_(arena) {
   labels_.reserve(expected_instructions);
-  gaps_.reserve(expected_instructions / 2);
+  gaps_.reserve(expected_instructions);
+  out.relocations.reserve(expected_instructions / 2);
 }
 
 void Assembler::Grow() {
