@@ -4,23 +4,28 @@
 namespace fathom::intrinsics::bulk::FATHOM_LEVEL {
 namespace {
 
-// A few vectors, loaded before any is stored.
+// A few vectors, loaded before any is stored. Unlike an array, nested members always end up in registers.
 template <size_t kCount>
 class Batch {
  public:
   static constexpr size_t kBytes = kCount * kWidth;
 
-  FATHOM_INLINE explicit Batch(const uint8_t* from) {
-    FATHOM_UNROLL
-    for (size_t i = 0; i < kCount; ++i) vectors_[i] = LoadAs<Bytes>(from + i * kWidth);
-  }
+  FATHOM_INLINE explicit Batch(const uint8_t* from) : first_(LoadAs<Bytes>(from)), rest_(from + kWidth) {}
   FATHOM_INLINE void Store(uint8_t* to) const {
-    FATHOM_UNROLL
-    for (size_t i = 0; i < kCount; ++i) StoreAs(to + i * kWidth, vectors_[i]);
+    StoreAs(to, first_);
+    rest_.Store(to + kWidth);
   }
 
  private:
-  Bytes vectors_[kCount];
+  Bytes first_;
+  Batch<kCount - 1> rest_;
+};
+
+template <>
+class Batch<0> {
+ public:
+  explicit Batch(const uint8_t* /*from*/) {}
+  void Store(uint8_t* /*to*/) const {}
 };
 
 // Reads both ends, lets `copy_middle` cover what lies between, and writes the ends last, so that overlap is
@@ -79,11 +84,12 @@ uint32_t WordAt(uintptr_t address) { return *reinterpret_cast<const uint32_t*>(a
 
 }  // namespace
 
-void CopyBytes(const uint8_t* from, uint8_t* to, size_t bytes) { Copy(from, to, bytes); }
+[[gnu::noinline]] void CopyBytes(const uint8_t* from, uint8_t* to, size_t bytes) { Copy(from, to, bytes); }
 
 void CopyReferences(const uint8_t* from, uint8_t* to, size_t bytes, uint8_t* cards, int card_shift) {
-  Copy(from, to, bytes);
+  // The collector cannot run in between, so the cards may come first.
   DirtyCards(to, bytes, cards, card_shift);
+  CopyBytes(from, to, bytes);
 }
 
 // Each reference is read once, so another thread cannot slip one past the check. An object starts with its
