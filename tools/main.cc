@@ -1,4 +1,6 @@
 // The `fathom` program.
+#include <malloc.h>
+
 #include <string>
 #include <vector>
 
@@ -20,6 +22,10 @@ absl::StatusOr<int> Dispatch(std::span<const std::string> arguments) {
 }  // namespace fathom::cli
 
 int main(int argc, char** argv) {
+  // Left alone, glibc grows a thread's heap a page at a time, with a system call for each.
+  constexpr int kHeapStep = 4 << 20;
+  mallopt(M_TOP_PAD, kHeapStep);
+  mallopt(M_MMAP_THRESHOLD, kHeapStep);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   return fathom::cli::ExitStatusOf(fathom::cli::Dispatch(arguments));
 }

@@ -42,6 +42,12 @@ Method* LookUpInInterfaces(Class* klass, absl::string_view name, absl::string_vi
   return methods.empty() ? nullptr : methods[0];
 }
 
+Method* LookUpInstanceMethod(Class* klass, absl::string_view name, absl::string_view descriptor) {
+  Method* method = LookUpInClasses(klass, name, descriptor);
+  while (method != nullptr && method->is_static) method = LookUpInClasses(method->owner()->superclass(), name, descriptor);
+  return method != nullptr ? method : LookUpInInterfaces(klass, name, descriptor);
+}
+
 std::string Quoted(const MemberQuery& query) {
   return absl::StrCat("'", bytecode::PrettyMethod(query.klass->ExternalName(), query.name, query.descriptor),
                       "'");
@@ -110,12 +116,8 @@ Method* SelectSpecial(Thread* thread, const MemberQuery& query, Method* resolved
     }
     if (!start->is_interface && current->IsSubtypeOf(start)) {
       start = current->superclass();
-      selected = LookUpMethod(start, query.name, query.descriptor);
+      selected = LookUpInstanceMethod(start, query.name, query.descriptor);
     }
-  }
-  if (selected->is_static) {
-    return Refuse(thread, kIncompatibleClassChangeError,
-                  [&] { return "Expected instance not static method " + Quoted(query); });
   }
   if (selected->owner() != start && selected->owner()->is_interface &&
       Select(start, selected).error == SelectionError::kConflict) {

@@ -34,8 +34,11 @@ VtablePlan::VtablePlan(const bytecode::ClassFile& file, Class* super, const Pack
       if (!is_interface) assignments_.push_back({slot, index});
       overrides = true;
     }
-    if (!overrides && !is_interface && !file.Is(bytecode::kAccFinal))
+    // What overrides those methods need not override a package-private one, so that needs a slot of its own.
+    const bool is_package_private = !method.Is(bytecode::kAccPublic) && !method.Is(bytecode::kAccProtected);
+    if ((!overrides || is_package_private) && !is_interface && !file.Is(bytecode::kAccFinal)) {
       assignments_.push_back({length_++, index});
+    }
   }
 }
 
