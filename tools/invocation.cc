@@ -110,7 +110,7 @@ class InvocationParser {
     AddClassOptions(command);
     command->add_option("--tier", result_.tier, "1 to 3 are the quick tier; 4, the default, is the optimizer")
         ->check(CLI::Range(1, 4));
-    Forward(command, "--profile", "FILE", "Use what 'run --save-profile=FILE' saved");
+    Forward(command, "--profile", "FILE", "Use what 'run --save-profile FILE' saved");
     Forward(command, "--stats", "FILE", "Write the compiler's statistics as JSON");
     return command;
   }

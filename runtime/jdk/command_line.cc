@@ -151,7 +151,8 @@ class Parser {
 
   static bool TakesValue(const std::string& name) {
     return IsModuleOption(name) || name == "--class-path" || name == "--module" ||
-           name == "--describe-module" || name == "--source" || name == "--jdk";
+           name == "--describe-module" || name == "--source" || name == "--jdk" || name == "--stats" ||
+           name == "--save-profile" || name == "--profile";
   }
 
   void SetValue(const std::string& name, const std::string& value) {

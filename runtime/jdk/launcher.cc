@@ -47,7 +47,8 @@ It takes the options of java, among them:
 
 And its own:
   --jdk DIR                    the JDK 17 to run on
-  --stats=FILE                 write the compilers' statistics, as JSON
+  --stats FILE                 write the compilers' statistics, as JSON
+  --save-profile FILE          write the profiles at exit, for 'fathom graph --profile FILE' and its like
   --dump-graphs PATTERN        write the graphs of methods such as 'Demo::s*' as they are optimized;
                                with --dump-dir DIR, --dump-format html|txt|... and --source-path PATH
 )";

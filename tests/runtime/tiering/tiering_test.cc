@@ -106,7 +106,7 @@ TEST(CompileCommand, FaultsAreReported) {
 
 class ProfileFile : public ::testing::Test {
  protected:
-  void SetUp() override { ASSERT_EQ(Play("calls", "-Xbatch --save-profile=" + path_), "80000\n[0]"); }
+  void SetUp() override { ASSERT_EQ(Play("calls", "-Xbatch --save-profile " + path_), "80000\n[0]"); }
 
   std::string Explain() const { return Fathom("explain --profile " + path_, "Tiers::measure"); }
   void Edit(const std::string& from, const std::string& to) const {
