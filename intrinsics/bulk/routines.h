@@ -41,16 +41,16 @@ struct Routine {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 struct Routines {
 #define FATHOM_ROUTINE(name, result, parameters) Routine<result parameters> name;
-#include "intrinsics/bulk/routines.inc"
+#include "intrinsics/bulk/routines.inc"  // NOLINT(readability-duplicate-include)
 #undef FATHOM_ROUTINE
 };
 
 #define FATHOM_ROUTINE(name, result, parameters) result name parameters;
 namespace avx2 {
-#include "intrinsics/bulk/routines.inc"
+#include "intrinsics/bulk/routines.inc"  // NOLINT(readability-duplicate-include)
 }  // namespace avx2
 namespace avx512 {
-#include "intrinsics/bulk/routines.inc"
+#include "intrinsics/bulk/routines.inc"  // NOLINT(readability-duplicate-include)
 }  // namespace avx512
 #undef FATHOM_ROUTINE
 // NOLINTEND(bugprone-macro-parentheses)

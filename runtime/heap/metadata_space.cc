@@ -36,17 +36,21 @@ void NoteIfYoung(Ref& slot) {
 }  // namespace
 
 bool ReserveLowMemory() {
-  char* start = ReserveBetween(256 * kMegabyte, 2 * kGigabyte, kLowMemorySize);
-  if (start == nullptr) return false;
-  PreferHugePages(start, kLowMemorySize);
-  registry = new Registry{{}, {reinterpret_cast<uintptr_t>(start), kLowMemorySize}, {}, {}};
-  return true;
+  // A program that is not position-independent has its own heap at a random place down here.
+  for (size_t size = kLowMemorySize; size >= kLowMemorySize / 4; size /= 2) {
+    char* start = ReserveBetween(256 * kMegabyte, 2 * kGigabyte, size);
+    if (start == nullptr) continue;
+    PreferHugePages(start, size);
+    registry = new Registry{{}, {reinterpret_cast<uintptr_t>(start), size}, {}, {}};
+    return true;
+  }
+  return false;
 }
 
 void* AllocateLowMemory(size_t bytes) {
   const std::lock_guard lock(registry->mutex);
   const std::optional<uintptr_t> address = registry->low_memory.Allocate(AlignUp(bytes, kLowMemoryUnit));
-  if (!address) Fatal("the gigabyte of memory for classes is full");
+  if (!address) Fatal("the memory for classes is full");
   return reinterpret_cast<void*>(*address);
 }
 
