@@ -83,15 +83,21 @@ Ref MakeUsage(Thread* thread, HeapUsage usage) {
 }
 
 Ref GetMemoryUsage(Thread* thread, Self, bool is_heap) { return MakeUsage(thread, UsageOf(is_heap)); }
-Ref GetPoolUsage(Thread* thread, Self pool) { return MakeUsage(thread, UsageOf(kPoolIsHeap.Get(pool))); }
-
 // The greatest use that a caller has been told of, in the metadata pool and in the heap.
 std::atomic<size_t> peak_use[2];
 
-Ref GetPeakPoolUsage(Thread* thread, Self pool) {
-  HeapUsage usage = UsageOf(kPoolIsHeap.Get(pool));
+HeapUsage ObservePool(Self pool) {
+  const HeapUsage usage = UsageOf(kPoolIsHeap.Get(pool));
   std::atomic<size_t>& peak = peak_use[kPoolIsHeap.Get(pool)];
-  peak = usage.used = std::max(peak.load(), usage.used);
+  peak = std::max(peak.load(), usage.used);
+  return usage;
+}
+
+Ref GetPoolUsage(Thread* thread, Self pool) { return MakeUsage(thread, ObservePool(pool)); }
+
+Ref GetPeakPoolUsage(Thread* thread, Self pool) {
+  HeapUsage usage = ObservePool(pool);
+  usage.used = peak_use[kPoolIsHeap.Get(pool)];
   usage.committed = std::max(usage.committed, usage.used);
   return MakeUsage(thread, usage);
 }
