@@ -83,6 +83,7 @@ Ref MakeUsage(Thread* thread, HeapUsage usage) {
 }
 
 Ref GetMemoryUsage(Thread* thread, Self, bool is_heap) { return MakeUsage(thread, UsageOf(is_heap)); }
+
 // The greatest use that a caller has been told of, in the metadata pool and in the heap.
 std::atomic<size_t> peak_use[2];
 
