@@ -7,6 +7,7 @@
 FATHOM_FLAG(size_t, initial_heap_size,      "InitialHeapSize",        0,         "-Xms: the heap grows to this size before it is compacted.")
 FATHOM_FLAG(size_t, max_heap_size,          "MaxHeapSize",            0,         "-Xmx: by default, a quarter of the machine's memory.")
 FATHOM_FLAG(size_t, new_size,               "NewSize",                0,         "-Xmn: fixes the size of the young generation, which otherwise adapts.")
+FATHOM_FLAG(size_t, max_metaspace_size,     "MaxMetaspaceSize",       0,         "The most memory for classes: by default, 768 MB.")
 FATHOM_FLAG(bool,   always_pre_touch,       "AlwaysPreTouch",         false,     "Touch the initial heap at start-up.")
 FATHOM_FLAG(bool,   use_huge_pages,         "UseTransparentHugePages", true,     "Ask for huge pages for the heap.")
 FATHOM_FLAG(bool,   disable_explicit_gc,    "DisableExplicitGC",      false,     "Ignore System.gc().")

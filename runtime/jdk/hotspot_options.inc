@@ -83,7 +83,7 @@
 "MaxDirectMemorySize MaxFDLimit MaxGCMinorPauseMillis MaxGCPauseMillis MaxHeapFreeRatio MaxHeapSize "
 "MaxInlineLevel MaxInlineSize MaxJNILocalCapacity MaxJavaStackTraceDepth MaxJumpTableSize "
 "MaxJumpTableSparseness MaxLabelRootDepth MaxLoopPad MaxMetaspaceExpansion MaxMetaspaceFreeRatio "
-"MaxMetaspaceSize MaxNewSize MaxNodeLimit MaxRAM MaxRAMFraction MaxRAMPercentage MaxRecursiveInlineLevel "
+"MaxNewSize MaxNodeLimit MaxRAM MaxRAMFraction MaxRAMPercentage MaxRecursiveInlineLevel "
 "MaxTenuringThreshold MaxTrivialSize MaxVectorSize MetaspaceGuardAllocations MetaspaceHandleDeallocations "
 "MetaspaceReclaimPolicy MetaspaceSize MethodFlushing MinHeapDeltaBytes MinHeapFreeRatio MinHeapSize "
 "MinInliningThreshold MinJumpTableSize MinMetaspaceExpansion MinMetaspaceFreeRatio MinPassesBeforeFlush "

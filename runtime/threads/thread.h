@@ -112,6 +112,13 @@ class Thread {
   // Futex words: one for park, and one for sleep and wait.
   std::atomic<uint32_t> park_permit = 0;
   std::atomic<uint32_t> wake_count = 0;
+  // How long spinning before it sleeps has been worth while.
+  uint32_t patience = 0;
+  // What it must do at its next poll in Java code, as bits, and a global handle of what it must throw there.
+  std::atomic<uint32_t> async_requests = 0;
+  Handle async_exception;
+  // It has entered a monitor through JNI, and may still hold it when it detaches.
+  bool has_native_locks = false;
   // In a monitor's wait set.
   Thread* next_waiter = nullptr;
   std::atomic<bool> is_notified = false;
