@@ -194,8 +194,8 @@ struct MachineCode {
 
   RegisterSet RegistersFor(Value value) const {
     const ValueInfo& info = values[value];
-    return ir::IsFloating(info.kind) ? kLowVectorRegisters
-                                     : allocatable[static_cast<int>(info.register_class)];
+    const RegisterSet registers = allocatable[static_cast<int>(info.register_class)];
+    return ir::IsFloating(info.kind) ? registers & kLowVectorRegisters : registers;
   }
 
   std::span<Instruction* const> InstructionsOf(const MachineBlock& block) const {

@@ -10,6 +10,14 @@ FATHOM_OPTION(bool, verify_graph,              "VerifyGraph",              false
 FATHOM_OPTION(bool, verify_allocation,         "VerifyRegisterAllocator",  false, "Check the register allocation and the stack maps.")
 FATHOM_OPTION(int,  max_node_limit,            "MaxNodeLimit",             200000, "Give up on a graph of more nodes.")
 
+// Stressing the compiler: choices that must not change a result are made at random.
+FATHOM_OPTION(int,  stress_seed,               "StressSeed",               0,     "The seed of the stress modes.")
+FATHOM_OPTION(bool, stress_worklist,           "StressIGVN",               false, "Take nodes off the worklist in random order.")
+FATHOM_OPTION(bool, stress_code_motion,        "StressGCM",                false, "Place floating nodes in random legal blocks.")
+FATHOM_OPTION(bool, stress_local_order,        "StressLCM",                false, "Order the nodes of a block at random.")
+FATHOM_OPTION(bool, stress_registers,          "StressRegisterAllocator",  false, "Allocate from a small random set of registers.")
+FATHOM_OPTION(bool, stress_inlining,           "StressInlining",           false, "Overrule the inlining heuristics at random.")
+
 // Inlining and speculation.
 FATHOM_OPTION(bool, inline_calls,              "Inline",                   true,  "Inline calls.")
 FATHOM_OPTION(int,  max_inline_size,           "MaxInlineSize",            35,    "The most bytecode bytes to inline at a call that is not hot.")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/host/options.h"
 #include "compiler/support/bit_set.h"
 #include "compiler/support/check.h"
 
@@ -261,6 +262,10 @@ void Graph::RemoveDeadNodes() {
 
 Node* Graph::TakeQueued() {
   while (worklist_head_ < worklist_.size()) {
+    if (options().stress_worklist) [[unlikely]] {
+      const auto waiting = static_cast<uint32_t>(worklist_.size()) - worklist_head_;
+      std::swap(worklist_[worklist_head_], worklist_[worklist_head_ + Random(waiting)]);
+    }
     Node* node = worklist_[worklist_head_++];
     node->is_queued_ = false;
     if (!node->is_dead()) return node;
@@ -268,6 +273,14 @@ Node* Graph::TakeQueued() {
   worklist_.clear();
   worklist_head_ = 0;
   return nullptr;
+}
+
+// The graph's size is stirred in, so that methods differ under one seed.
+uint32_t Graph::Random(uint32_t bound) const {
+  constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+  random_state_ = (random_state_ + options().stress_seed) * kMultiplier + id_limit();
+  const uint64_t mixed = (random_state_ ^ random_state_ >> 32) * kMultiplier;
+  return static_cast<uint32_t>((mixed >> 32) * bound >> 32);
 }
 
 int32_t Graph::AddPosition(const host::Position& position) {

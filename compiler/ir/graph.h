@@ -138,6 +138,10 @@ class Graph {
   uint32_t bytecode_bytes() const { return bytecode_bytes_; }
   void AddBytecodeBytes(uint32_t bytes) { bytecode_bytes_ += bytes; }
 
+  // For the stress modes: a number below `bound`, which depends only on StressSeed and the compilation so
+  // far.
+  uint32_t Random(uint32_t bound) const;
+
  private:
   static void Link(Edge& edge, Node* input, EdgeKind kind);
   void Detach(Edge& edge);
@@ -166,6 +170,7 @@ class Graph {
   ArenaVector<const host::Field*> fields_;
   ArenaVector<host::Assumption> assumptions_;
   uint32_t bytecode_bytes_ = 0;
+  mutable uint64_t random_state_ = 0;
 };
 
 // A value for each node. It grows as the graph does.
