@@ -42,6 +42,7 @@ absl::StatusOr<host::CompiledCode> Run(const ir::Context& context, const parse::
 
 absl::StatusOr<host::CompiledCode> Compiler::Compile(host::Host& host, const CompileRequest& request) {
   const ir::Context context = {arena_, host, options_, target_, request.tier, request.observer};
+  arena_.set_limit(static_cast<size_t>(options_.memory_limit_mb) << 20);
   absl::StatusOr<host::CompiledCode> code;
   const absl::Status survived = RunRecoverably([&] { code = Run(context, intrinsics_, request); });
   if (!survived.ok()) code = survived;

@@ -9,6 +9,11 @@ FATHOM_OPTION(int,  use_avx,                   "UseAVX",                   3,   
 FATHOM_OPTION(bool, verify_graph,              "VerifyGraph",              false, "Verify the graph after every phase.")
 FATHOM_OPTION(bool, verify_allocation,         "VerifyRegisterAllocator",  false, "Check the register allocation and the stack maps.")
 FATHOM_OPTION(int,  max_node_limit,            "MaxNodeLimit",             200000, "Give up on a graph of more nodes.")
+FATHOM_OPTION(int,  memory_limit_mb,           "CompileMemoryLimit",       256,   "Give up on a compilation that takes more megabytes.")
+FATHOM_OPTION(int,  time_limit_ms,             "CompileTimeLimit",         10000, "Give up on a compilation that takes more milliseconds of processor time.")
+FATHOM_OPTION(bool, dump_replay,               "DumpReplayDataOnError",    true,  "After an internal error, write a file for 'fathom replay'.")
+FATHOM_OPTION(std::string, replay_folder,      "ReplayDataFolder",         "",    "Where such files go: by default, the temporary folder.")
+FATHOM_OPTION(std::string, fail_after_phase,   "FailAfterPhase",           "",    "Feign an internal error after the phase of this name, for tests.")
 
 // Stressing the compiler: choices that must not change a result are made at random.
 FATHOM_OPTION(int,  stress_seed,               "StressSeed",               0,     "The seed of the stress modes.")

@@ -7,10 +7,14 @@
 #include "compiler/host/options.h"
 #include "compiler/ir/observer.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/support/check.h"
 
 namespace fathom::ir {
 
-Phases::Phases(Graph& graph, std::vector<PhaseTotals>* totals) : graph_(graph), totals_(totals) { Restart(); }
+Phases::Phases(Graph& graph, std::vector<PhaseTotals>* totals)
+    : graph_(graph), totals_(totals), time_limit_(std::chrono::milliseconds(graph.options().time_limit_ms)) {
+  Restart();
+}
 
 absl::Status Phases::End(const char* name, const Schedule* schedule) {
   EndUnobserved(name);
@@ -19,7 +23,13 @@ absl::Status Phases::End(const char* name, const Schedule* schedule) {
     return absl::ResourceExhaustedError(absl::StrCat("the graph has more than ", options.max_node_limit,
                                                      " nodes (MaxNodeLimit) after ", name));
   }
-  if (graph_.observer() == nullptr && !options.verify_graph) return absl::OkStatus();
+  FATHOM_CHECK(options.fail_after_phase.empty() || options.fail_after_phase != name);
+  if (graph_.observer() == nullptr && !options.verify_graph) {
+    // Recording and verifying take far longer than compiling, so only a plain compilation is timed.
+    if (!time_limit_.IsPassed()) return absl::OkStatus();
+    return absl::ResourceExhaustedError(absl::StrCat("it has taken more than ", options.time_limit_ms,
+                                                     " ms (CompileTimeLimit) after ", name));
+  }
 
   if (graph_.observer() != nullptr) graph_.observer()->OnPhase(name, graph_, schedule);
   const absl::Status verdict = options.verify_graph ? Verify(graph_) : absl::OkStatus();

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/phase_totals.h"
+#include "compiler/support/time_limit.h"
 
 namespace fathom::ir {
 
@@ -18,7 +19,8 @@ class Phases {
   // `totals` may be null, and then nothing is timed.
   Phases(Graph& graph, std::vector<PhaseTotals>* totals);
 
-  // Ends the phase that ran since the last call. It fails if the graph is malformed or too large.
+  // Ends the phase that ran since the last call. It fails if the graph is malformed or too large, or if time
+  // is up.
   absl::Status End(const char* name, const Schedule* schedule = nullptr);
   // Ends a phase that leaves the graph alone.
   void EndUnobserved(const char* name);
@@ -30,6 +32,7 @@ class Phases {
   std::vector<PhaseTotals>* totals_;
   std::chrono::steady_clock::time_point started_;
   size_t bytes_at_start_ = 0;
+  TimeLimit time_limit_;
 };
 
 }  // namespace fathom::ir

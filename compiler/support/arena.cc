@@ -1,5 +1,12 @@
 #include "compiler/support/arena.h"
 
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
+
+#include "absl/strings/str_cat.h"
+#include "compiler/support/recovery.h"
+
 namespace fathom {
 namespace {
 
@@ -7,9 +14,27 @@ constexpr size_t kFirstChunkBytes = size_t{64} << 10;
 constexpr size_t kLargestChunkBytes = size_t{1} << 20;
 constexpr size_t kRetainedBytes = size_t{4} << 20;
 
+void Poison([[maybe_unused]] const std::byte* start, [[maybe_unused]] size_t bytes) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  ASAN_POISON_MEMORY_REGION(start, bytes);
+#endif
+}
+
 }  // namespace
 
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+void* Arena::Allocate(size_t bytes) {
+  constexpr size_t kGapBytes = 16;
+  constexpr int kGarbage = 0xa5;
+  std::byte* const start = Bump(bytes + kGapBytes);
+  ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+  return std::memset(start, kGarbage, bytes);
+}
+#endif
+
 void Arena::StartChunk(size_t least_bytes) {
+  if (bytes_in_started_chunks_ + least_bytes > limit_)
+    Abandon(absl::ResourceExhaustedError(absl::StrCat("it needs more than ", limit_ >> 20, " MB of memory")));
   if (started_chunks_ == chunks_.size() || chunks_[started_chunks_].size < least_bytes) {
     const size_t usual = std::clamp(bytes_in_started_chunks_, kFirstChunkBytes, kLargestChunkBytes);
     const size_t size = std::max(least_bytes, usual);
@@ -18,6 +43,7 @@ void Arena::StartChunk(size_t least_bytes) {
   }
   const Chunk& chunk = chunks_[started_chunks_++];
   top_ = chunk.memory.get();
+  Poison(top_, chunk.size);
   end_ = top_ + chunk.size;
   bytes_in_started_chunks_ += chunk.size;
 }
@@ -26,6 +52,7 @@ void Arena::Reset() {
   size_t kept = 0;
   for (size_t bytes = 0; kept < chunks_.size() && (bytes += chunks_[kept].size) <= kRetainedBytes;) ++kept;
   chunks_.resize(kept);
+  for (const Chunk& chunk : chunks_) Poison(chunk.memory.get(), chunk.size);
   top_ = end_ = nullptr;
   started_chunks_ = bytes_in_started_chunks_ = 0;
 }

@@ -1,4 +1,6 @@
 // Bump allocation for the data of one compilation. No destructor of an allocated object runs.
+//
+// Under AddressSanitizer, only what has been allocated is addressable, and it starts out as garbage.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/config.h"
+
 namespace fathom {
 
 class Arena {
@@ -21,12 +25,11 @@ class Arena {
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
-  void* Allocate(size_t bytes) {
-    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
-    if (bytes > static_cast<size_t>(end_ - top_)) [[unlikely]]
-      StartChunk(bytes);
-    return std::exchange(top_, top_ + bytes);
-  }
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  void* Allocate(size_t bytes);
+#else
+  void* Allocate(size_t bytes) { return Bump(bytes); }
+#endif
 
   template <typename T, typename... Arguments>
   T* New(Arguments&&... arguments) {
@@ -51,6 +54,9 @@ class Arena {
   // Forgets every allocation, and keeps the first few megabytes for the next compilation.
   void Reset();
 
+  // An allocation that would pass this size abandons the work at hand. See recovery.h.
+  void set_limit(size_t bytes) { limit_ = bytes; }
+
   size_t bytes_used() const { return bytes_in_started_chunks_ - static_cast<size_t>(end_ - top_); }
 
  private:
@@ -59,6 +65,12 @@ class Arena {
     size_t size;
   };
 
+  std::byte* Bump(size_t bytes) {
+    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
+    if (bytes > static_cast<size_t>(end_ - top_)) [[unlikely]]
+      StartChunk(bytes);
+    return std::exchange(top_, top_ + bytes);
+  }
   void StartChunk(size_t least_bytes);
 
   std::byte* top_ = nullptr;
@@ -66,6 +78,7 @@ class Arena {
   std::vector<Chunk> chunks_;
   size_t started_chunks_ = 0;
   size_t bytes_in_started_chunks_ = 0;
+  size_t limit_ = SIZE_MAX;
 };
 
 // A growable array of trivially copyable values that lives in an arena.

@@ -12,8 +12,8 @@ namespace fathom {
 namespace {
 
 // The one C++ exception in Fathom. It never leaves RunRecoverably.
-struct BrokenInvariant {
-  std::string message;
+struct Abandoned {
+  absl::Status why;
 };
 
 thread_local int recoverable_depth = 0;
@@ -21,9 +21,12 @@ thread_local int recoverable_depth = 0;
 }  // namespace
 
 void FailInvariant(const char* file, int line, const char* what) {
-  const std::string message = absl::StrCat("internal error at ", file, ":", line, ": ", what);
-  if (recoverable_depth > 0) throw BrokenInvariant{message};
-  std::fprintf(stderr, "fathom: %s\n", message.c_str());
+  Abandon(absl::InternalError(absl::StrCat("internal error at ", file, ":", line, ": ", what)));
+}
+
+void Abandon(const absl::Status& why) {
+  if (recoverable_depth > 0) throw Abandoned{why};
+  std::fprintf(stderr, "fathom: %s\n", std::string(why.message()).c_str());
   std::abort();
 }
 
@@ -33,8 +36,8 @@ absl::Status RunRecoverably(absl::FunctionRef<void()> work) {
   try {
     work();
     return absl::OkStatus();
-  } catch (const BrokenInvariant& broken) {
-    return absl::InternalError(broken.message);
+  } catch (const Abandoned& abandoned) {
+    return abandoned.why;
   }
 }
 

@@ -9,4 +9,7 @@ namespace fathom {
 // If a FATHOM_CHECK fails inside `work`, the stack is unwound to here, and the result is a kInternal error.
 absl::Status RunRecoverably(absl::FunctionRef<void()> work);
 
+// Unwinds in the same way, and makes `why` the result. Outside RunRecoverably it ends the process.
+[[noreturn]] void Abandon(const absl::Status& why);
+
 }  // namespace fathom
