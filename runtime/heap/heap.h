@@ -1,4 +1,4 @@
-// Allocation and collection. docs/runtime.md describes the collector.
+// Allocation and collection. docs/internals/runtime.md describes the collector.
 //
 // Whatever takes a Thread may stop for the collector, and on failure returns null with an OutOfMemoryError
 // pending.

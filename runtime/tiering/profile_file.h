@@ -1,4 +1,4 @@
-// Profiles as a file: --save-profile and --profile. docs/tiers.md gives the format.
+// Profiles as a file: --save-profile and --profile. docs/internals/tiers.md gives the format.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// What the rest of the VM sees of compiled code. docs/tiers.md describes the tiers.
+// What the rest of the VM sees of compiled code. docs/internals/tiers.md describes the tiers.
 #pragma once
 
 #include <cstdint>

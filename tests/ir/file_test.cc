@@ -1,6 +1,6 @@
-// Runs each graph of each .ir file in this folder through the passes that its comments name. docs/ir.md lists
-// the directives. Beyond those, every graph must verify, must behave as it did before on seeded arguments,
-// and must print as text that loads and prints the same again.
+// Runs each graph of each .ir file in this folder through the passes that its comments name.
+// docs/internals/ir.md lists the directives. Beyond those, every graph must verify, must behave as it did
+// before on seeded arguments, and must print as text that loads and prints the same again.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-// Loads text IR: declarations, then any number of graphs. docs/ir.md has the grammar.
+// Loads text IR: declarations, then any number of graphs. docs/internals/ir.md has the grammar.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// How types, constants and attributes are written in text IR. docs/ir.md has the grammar.
+// How types, constants and attributes are written in text IR. docs/internals/ir.md has the grammar.
 #pragma once
 
 #include <string>

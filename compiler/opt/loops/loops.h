@@ -1,5 +1,5 @@
-// The loop optimizer. docs/loops.md describes what it does. Each entry point takes a canonical graph, and
-// leaves one.
+// The loop optimizer. docs/internals/loops.md describes what it does. Each entry point takes a canonical
+// graph, and leaves one.
 #pragma once
 
 #include <span>

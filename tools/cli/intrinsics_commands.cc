@@ -10,9 +10,9 @@
 #include "bench/engine/report.h"
 #include "compiler/support/status_macros.h"
 #include "intrinsics/switches.h"
-#include "tools/class_path.h"
-#include "tools/commands.h"
-#include "tools/io.h"
+#include "tools/cli/class_path.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
 
 namespace fathom::cli {
 namespace {

@@ -18,9 +18,9 @@
 #include "compiler/support/files.h"
 #include "compiler/support/status_macros.h"
 #include "compiler/support/suggest.h"
-#include "tools/commands.h"
-#include "tools/io.h"
-#include "tools/render.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
+#include "tools/cli/render.h"
 
 namespace fathom::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/invocation.h"
+#include "tools/cli/invocation.h"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include "compiler/support/status_macros.h"
 #include "compiler/support/suggest.h"
 #include "compiler/support/version.h"
-#include "tools/commands.h"
+#include "tools/cli/commands.h"
 
 namespace fathom::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/render.h"
+#include "tools/cli/render.h"
 
 #include <filesystem>
 #include <string>

@@ -19,11 +19,11 @@
 #include "runtime/flags.h"
 #include "runtime/jdk/command_line.h"
 #include "runtime/jdk/vm_options.h"
-#include "tools/commands.h"
-#include "tools/io.h"
-#include "tools/preparation.h"
-#include "tools/render.h"
-#include "tools/session.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
+#include "tools/cli/preparation.h"
+#include "tools/cli/render.h"
+#include "tools/cli/session.h"
 
 namespace fathom::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/invocation.h"
+#include "tools/cli/invocation.h"
 
 namespace fathom::cli {
 

@@ -1,4 +1,4 @@
-#include "tools/class_path.h"
+#include "tools/cli/class_path.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -18,7 +18,7 @@
 #include "compiler/support/status_macros.h"
 #include "compiler/support/subprocess.h"
 #include "runtime/jdk/command_line.h"
-#include "tools/io.h"
+#include "tools/cli/io.h"
 
 namespace fathom::cli {
 namespace {

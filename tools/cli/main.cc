@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "compiler/support/status_macros.h"
-#include "tools/commands.h"
-#include "tools/invocation.h"
-#include "tools/io.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/invocation.h"
+#include "tools/cli/io.h"
 
 namespace fathom::cli {
 namespace {

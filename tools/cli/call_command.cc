@@ -15,10 +15,11 @@
 #include "runtime/classes/loading.h"
 #include "runtime/heap/heap.h"
 #include "runtime/tiering/tiering.h"
-#include "tools/commands.h"
-#include "tools/io.h"
-#include "tools/preparation.h"
-#include "tools/session.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
+#include "tools/cli/java_calls.h"
+#include "tools/cli/preparation.h"
+#include "tools/cli/session.h"
 
 namespace fathom::cli {
 namespace {

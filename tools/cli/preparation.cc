@@ -1,4 +1,4 @@
-#include "tools/preparation.h"
+#include "tools/cli/preparation.h"
 
 #include <algorithm>
 #include <vector>

@@ -19,9 +19,9 @@
 #include "runtime/jdk/command_line.h"
 #include "runtime/jdk/vm.h"
 #include "runtime/tiering/compile_now.h"
-#include "tools/class_path.h"
-#include "tools/commands.h"
-#include "tools/io.h"
+#include "tools/cli/class_path.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
 
 namespace fathom::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "compiler/dump/formats.h"
-#include "tools/invocation.h"
+#include "tools/cli/invocation.h"
 
 namespace fathom::cli {
 

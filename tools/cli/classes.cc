@@ -1,16 +1,11 @@
-#include "tools/session.h"
-
-#include <unistd.h>
+#include "tools/cli/classes.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "compiler/bytecode/descriptor.h"
@@ -21,16 +16,11 @@
 #include "compiler/support/suggest.h"
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/java_call.h"
-#include "runtime/classes/java_string.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loading.h"
-#include "runtime/classes/resolution.h"
-#include "runtime/heap/heap.h"
-#include "runtime/jdk/command_line.h"
 #include "runtime/jdk/module_image.h"
-#include "runtime/jdk/vm.h"
-#include "runtime/tiering/tiering.h"
-#include "tools/io.h"
+#include "tools/cli/io.h"
+#include "tools/cli/java_calls.h"
 
 namespace fathom::cli {
 namespace {
@@ -41,34 +31,6 @@ using vm::Ref;
 using vm::Thread;
 
 constexpr size_t kMostFilesForSuggestions = 20000;
-constexpr char kToString[] = "()Ljava/lang/String;";
-
-Ref CallStatic(Thread* thread, const char* klass, const char* name, const char* descriptor,
-               std::initializer_list<vm::Value> arguments = {}) {
-  // A class that has to be loaded would move the arguments; these are loaded as the VM boots.
-  return vm::CallStatic(thread, vm::LoadBootClass(thread, klass), name, descriptor, arguments).AsRef();
-}
-
-// The rest of a chain of calls is skipped once one has thrown.
-Ref CallOn(Thread* thread, Ref receiver, const char* name, const char* descriptor) {
-  return thread->has_exception() || !receiver ? Ref()
-                                              : vm::CallVirtual(thread, name, descriptor, {receiver}).AsRef();
-}
-
-Ref ConstructFromString(Thread* thread, const char* class_name, const std::string& text) {
-  vm::Class* const klass = vm::LoadBootClass(thread, class_name);
-  return vm::Construct(thread, klass, "(Ljava/lang/String;)V", {NewJavaString(thread, text)});
-}
-
-Ref NewArrayOf(Thread* thread, const char* class_name, size_t length) {
-  return vm::AllocateArray(thread, vm::ArrayClassOf(thread, vm::LoadBootClass(thread, class_name)),
-                           static_cast<int32_t>(length));
-}
-
-std::string SystemProperty(Thread* thread, const char* name) {
-  return Utf8Of(CallStatic(thread, "java/lang/System", "getProperty",
-                           "(Ljava/lang/String;)Ljava/lang/String;", {NewJavaString(thread, name)}));
-}
 
 std::optional<std::string> ReadFromArchive(Thread* thread, const std::string& archive,
                                            const std::string& name) {
@@ -93,62 +55,7 @@ absl::StatusOr<vm::ModuleImage> OpenImage(const std::string& jdk_home) {
   return vm::ModuleImage::Open(jdk);
 }
 
-// While the warm-up program runs, its standard output is our standard error. It may end in System.exit, so
-// what follows it must be able to start from the VM's exit hook.
-struct WarmUp {
-  int saved_output = -1;
-  std::function<int()> finish;
-};
-WarmUp* current_warm_up = nullptr;
-
-int EndWarmUp() {
-  const WarmUp& ended = *std::exchange(current_warm_up, nullptr);
-  std::fflush(stdout);
-  dup2(ended.saved_output, STDOUT_FILENO);
-  return ended.finish();
-}
-
-void OnVmExit() {
-  const std::optional<int> status = current_warm_up == nullptr ? std::nullopt : std::optional(EndWarmUp());
-  RemoveScratchFolders();
-  if (!status) return;
-  // The status is ours, and not the warm-up program's.
-  vm::ShutDownTiering(Thread::Current());
-  _exit(*status);
-}
-
-absl::Status RunMain(const Classes& classes, const std::string& command) {
-  Thread* const thread = classes.thread();
-  const std::vector<std::string> words = vm::SplitArgumentFile(command);
-  if (words.empty()) return absl::InvalidArgumentError("--warm-up needs a main class");
-  ASSIGN_OR_RETURN(vm::Class* const klass,
-                   classes.Load(bytecode::InternalName(bytecode::Utf8ToModifiedUtf8(words[0]))));
-  vm::Method* const main = vm::LookUpMethod(klass, "main", "([Ljava/lang/String;)V");
-  if (main == nullptr || !main->is_static)
-    return absl::NotFoundError(absl::StrCat(words[0], " has no static main(String[])"));
-  const Handle arguments = thread->NewHandle(NewArrayOf(thread, "java/lang/String", words.size() - 1));
-  for (size_t i = 1; i < words.size(); ++i) {
-    const Ref word = NewJavaString(thread, words[i]);
-    arguments->SetElement<Ref>(static_cast<int32_t>(i - 1), word);
-  }
-  if (vm::Initialize(thread, klass)) vm::CallJava(thread, main, {arguments});
-  if (!thread->has_exception()) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("the warm-up program threw ", TakeError(thread).message()));
-}
-
 }  // namespace
-
-Ref NewJavaString(Thread* thread, absl::string_view text) {
-  return vm::NewString(thread, bytecode::DecodeUtf8(text));
-}
-
-std::string Utf8Of(Ref string) { return string ? bytecode::EncodeUtf8(vm::CharsOf(string)) : "null"; }
-
-absl::Status TakeError(Thread* thread) {
-  const std::string text = Utf8Of(CallOn(thread, thread->TakeException(), "toString", kToString));
-  thread->TakeException();
-  return absl::InvalidArgumentError(text);
-}
 
 Classes::Classes(Thread* thread, ClassPath path)
     : thread_(thread),
@@ -237,7 +144,7 @@ absl::StatusOr<std::vector<std::string>> Classes::NamesIn(const std::string& ent
       return absl::InvalidArgumentError(
           absl::StrCat("cannot read ", entry, ": ", TakeError(thread_).message()));
     for (int32_t i = 0; i < files->length(); ++i) {
-      const std::string file = Utf8Of(CallOn(thread_, files->GetElement<Ref>(i), "getName", kToString));
+      const std::string file = Utf8Of(CallOn(thread_, files->GetElement<Ref>(i), "getName", kReturnsString));
       if (absl::EndsWith(file, ".class")) names.emplace_back(absl::StripSuffix(file, ".class"));
     }
   }
@@ -276,37 +183,6 @@ absl::StatusOr<std::vector<std::string>> ClassesOfModule(const std::string& jdk_
   if (std::count(modules.begin(), modules.end(), module) != 0) return image.ClassNames(module);
   return absl::NotFoundError(
       absl::StrCat("the JDK has no module ", module, DidYouMean(NearMatches(module, modules))));
-}
-
-absl::StatusOr<int> RunInVm(const Invocation& invocation,
-                            const std::function<absl::StatusOr<int>(const Classes&)>& work) {
-  std::atexit(RemoveScratchFolders);
-  if (!invocation.method.empty()) RETURN_IF_ERROR(bytecode::MethodName::Parse(invocation.method).status());
-  ASSIGN_OR_RETURN(const ClassPath path,
-                   MakeClassPath(invocation.files, invocation.class_path, invocation.jdk_home));
-  vm::VmConfig config{.jdk_home = invocation.jdk_home, .options = {}, .for_tool = true};
-  // Code that ran by itself would race with the command, and leave profiles that differ from run to run.
-  config.options = {invocation.warm_up.empty() ? "-Xint" : "-Xbatch",
-                    "-Djava.class.path=" + absl::StrJoin(path.entries, ":")};
-  if (!invocation.module.empty()) config.options.push_back("--add-modules=" + invocation.module);
-  config.options.insert(config.options.end(), invocation.vm_options.begin(), invocation.vm_options.end());
-  RETURN_IF_ERROR(vm::CreateVm(config));
-  vm::AtVmExit(OnVmExit);
-
-  absl::Status warmed;
-  const auto finish = [&] {
-    return ExitStatusOf(warmed.ok() ? work(Classes(Thread::Current(), path)) : warmed);
-  };
-  WarmUp warm_up{.finish = finish};
-  if (!invocation.warm_up.empty()) {
-    current_warm_up = &warm_up;
-    warm_up.saved_output = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    warmed = RunMain(Classes(Thread::Current(), path), invocation.warm_up);
-  }
-  const int32_t status = current_warm_up != nullptr ? EndWarmUp() : finish();
-  CallStatic(Thread::Current(), "java/lang/System", "exit", "(I)V", {status});
-  return status;
 }
 
 }  // namespace fathom::cli

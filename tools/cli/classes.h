@@ -1,7 +1,6 @@
-// The VM, as the commands that inspect classes use it.
+// Finds the classes, methods and sources that a command names.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,8 +9,7 @@
 #include "runtime/classes/class.h"
 #include "runtime/heap/handles.h"
 #include "runtime/threads/thread.h"
-#include "tools/class_path.h"
-#include "tools/invocation.h"
+#include "tools/cli/class_path.h"
 
 namespace fathom::cli {
 
@@ -45,18 +43,6 @@ class Classes {
   ClassPath path_;
   vm::Handle loader_;
 };
-
-// Boots the VM, runs the warm-up program if there is one, then `work`, and ends the process with its status.
-// It returns only if it could not get as far as the VM.
-absl::StatusOr<int> RunInVm(const Invocation& invocation,
-                            const std::function<absl::StatusOr<int>(const Classes&)>& work);
-
-// Takes the pending exception, as "java.lang.VerifyError: why".
-absl::Status TakeError(vm::Thread* thread);
-
-// From and to UTF-8.
-vm::Ref NewJavaString(vm::Thread* thread, absl::string_view text);
-std::string Utf8Of(vm::Ref string);
 
 // The classes of a module of the JDK, or an error that lists the near matches.
 absl::StatusOr<std::vector<std::string>> ClassesOfModule(const std::string& jdk_home,

@@ -1,4 +1,4 @@
-#include "tools/io.h"
+#include "tools/cli/io.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "compiler/support/files.h"
-#include "tools/commands.h"
+#include "tools/cli/commands.h"
 
 namespace fathom::cli {
 

@@ -7,10 +7,10 @@
 #include "absl/strings/str_format.h"
 #include "compiler/bytecode/method_name.h"
 #include "compiler/support/status_macros.h"
-#include "tools/commands.h"
-#include "tools/io.h"
-#include "tools/preparation.h"
-#include "tools/session.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/io.h"
+#include "tools/cli/preparation.h"
+#include "tools/cli/session.h"
 
 namespace fathom::cli {
 namespace {
