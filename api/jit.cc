@@ -39,11 +39,9 @@ Jit::~Jit() = default;
 
 absl::StatusOr<Jit> Jit::Create(const std::vector<std::string>& options) {
   auto state = std::make_unique<State>();
-  code::CodeNames::Readers readers;
+  code::CodeReaders readers;
   OptionTable table(state->options);
-  table.Add("PerfMap", &readers.perf_map, "Name compiled code in /tmp/perf-PID.map.");
-  table.Add("JitDump", &readers.jit_dump, "Write compiled code to /tmp/jit-PID.dump.");
-  table.Add("GdbSymbols", &readers.gdb, "Tell GDB of compiled code.");
+  readers.AddOptionsTo(table);
   for (const std::string& option : options) RETURN_IF_ERROR(table.Apply(option));
   RETURN_IF_ERROR(intrinsics::CheckSwitches(state->options));
 

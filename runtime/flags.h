@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/host/options.h"
+#include "runtime/code/code_readers.h"
 
 namespace fathom::vm {
 
@@ -22,6 +23,7 @@ struct Flags {
   // -Xss, in bytes.
   size_t thread_stack_size = size_t{1} << 20;
   host::Options compiler;
+  code::CodeReaders code_readers;
   // The text after each -XX:CompileCommand=, and after each -XX:CompileCommandFile=. InitializeTiering
   // parses them.
   std::vector<std::string> compile_commands;

@@ -53,7 +53,4 @@ FATHOM_FLAG(bool,   print_ideal,            "PrintIdeal",             false,    
 FATHOM_FLAG(bool,   print_assembly,         "PrintAssembly",          false,     "The disassembly of each compilation.")
 FATHOM_FLAG(bool,   trace_deoptimization,   "TraceDeoptimization",    false,     "A line for each deoptimized frame.")
 FATHOM_FLAG(bool,   ci_time,                "CITime",                 false,     "Compilation times, at exit.")
-FATHOM_FLAG(bool,   perf_map,               "PerfMap",                false,     "Name compiled code in /tmp/perf-PID.map.")
-FATHOM_FLAG(bool,   jit_dump,               "JitDump",                false,     "Write compiled code to /tmp/jit-PID.dump, for perf inject.")
-FATHOM_FLAG(bool,   gdb_symbols,            "GdbSymbols",             false,     "Name compiled code to GDB.")
 // clang-format on

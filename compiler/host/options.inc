@@ -59,6 +59,7 @@ FATHOM_OPTION(int,  virtual_array_limit,       "EliminateAllocationArraySizeLimi
 FATHOM_OPTION(bool, eliminate_locks,           "EliminateLocks",           true,  "Elide and coarsen locks.")
 FATHOM_OPTION(bool, eliminate_boxes,           "EliminateAutoBox",         true,  "Remove boxing that is undone.")
 FATHOM_OPTION(bool, fuse_concatenation,        "OptimizeStringConcat",     true,  "Build a concatenated string in one step.")
+FATHOM_OPTION(bool, elide_exceptions,          "ElideIgnoredExceptions",   true,  "Make no exception for a failed check whose handler ignores it.")
 FATHOM_OPTION(bool, reduce_card_marks,         "ReduceInitialCardMarks",   true,  "Leave out the barrier of a store that initializes.")
 
 // Loops.

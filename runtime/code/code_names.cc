@@ -80,7 +80,7 @@ std::string CodeLoadRecord(std::span<const uint8_t> code, absl::string_view name
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<CodeNames>> CodeNames::Create(Readers readers) {
+absl::StatusOr<std::unique_ptr<CodeNames>> CodeNames::Create(CodeReaders readers) {
   if (!readers.perf_map && !readers.jit_dump && !readers.gdb) return nullptr;
   auto names = std::make_unique<CodeNames>();
   names->tells_gdb_ = readers.gdb;

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "runtime/code/code_readers.h"
 #include "runtime/code/gdb_entry.h"
 
 namespace fathom::code {
@@ -16,16 +17,8 @@ class PerfFile;
 // Thread-safe.
 class CodeNames {
  public:
-  struct Readers {
-    // /tmp/perf-PID.map, for `perf report`.
-    bool perf_map = false;
-    // /tmp/jit-PID.dump, for `perf inject --jit`. It has the code too, and tells reused addresses apart.
-    bool jit_dump = false;
-    bool gdb = false;
-  };
-
   // Null if there is no reader.
-  static absl::StatusOr<std::unique_ptr<CodeNames>> Create(Readers readers);
+  static absl::StatusOr<std::unique_ptr<CodeNames>> Create(CodeReaders readers);
 
   // GDB knows the code until the result, which may be null, is destroyed.
   std::unique_ptr<GdbEntry> Add(std::span<const uint8_t> code, absl::string_view name,

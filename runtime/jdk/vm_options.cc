@@ -104,6 +104,7 @@ OptionTable TableOf(Flags& values) {
 #define FATHOM_FLAG(type, member, name, initial, help) table.Add(name, &values.member, help);
 #include "runtime/flags.inc"
 #undef FATHOM_FLAG
+  values.code_readers.AddOptionsTo(table);
   return table;
 }
 

@@ -48,6 +48,7 @@ FATHOM_FIELD(mirror_component,        mirror,              "componentType")
 FATHOM_FIELD(mirror_class_data,       mirror,              "classData")
 FATHOM_INJECTED(mirror_protection_domain, "java/lang/Class", "<protectionDomain>", "Ljava/lang/Object;")
 FATHOM_INJECTED(mirror_signers,           "java/lang/Class", "<signers>",          "Ljava/lang/Object;")
+FATHOM_INJECTED(mirror_trace_names,       "java/lang/Class", "<traceNames>",       "Ljava/lang/Object;")
 
 FATHOM_FIELD(loader_parent,           class_loader,        "parent")
 FATHOM_FIELD(loader_name,             class_loader,        "name")

@@ -45,8 +45,7 @@ absl::Status CodeCache::Create() {
   }
   auto memory = code::CodeMemory::Create(flags.code_cache_size);
   if (!memory.ok()) return memory.status();
-  auto names = code::CodeNames::Create(
-      {.perf_map = flags.perf_map, .jit_dump = flags.jit_dump, .gdb = flags.gdb_symbols});
+  auto names = code::CodeNames::Create(flags.code_readers);
   if (!names.ok()) return names.status();
   instance_ = new CodeCache(*std::move(memory), *std::move(names));
   return absl::OkStatus();
