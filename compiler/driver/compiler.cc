@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/driver/pipelines.h"
+#include "compiler/host/options.h"
 #include "compiler/ir/graph.h"
 #include "compiler/ir/phases.h"
 #include "compiler/ir/verifier.h"
