@@ -89,7 +89,6 @@ class Graph {
   void RemovePath(Node* merge, uint32_t path);
   void SetType(Node* node, const Type* type) { node->type_ = type; }
   void SetAttribute(Node* node, Attribute attribute) { node->attribute_ = attribute; }
-  void SetPosition(Node* node, int32_t position) { node->position_ = position; }
   // The new opcode must have the same edges.
   void SetOp(Node* node, Op op) { node->op_ = op; }
 

@@ -86,8 +86,6 @@ void CanonicalizeLocally(Graph& graph) {
   }
 }
 
-void CanonicalizeValues(Graph& graph) { ValueCanonicalizer(graph).Drain(); }
-
 ValueCanonicalizer::~ValueCanonicalizer() {
   for (Node* node : set_aside_) graph_.Queue(node);
 }

@@ -17,11 +17,8 @@ void Canonicalize(ir::Graph& graph);
 // dead cycles of phis, and it needs all fixed nodes to be reachable.
 void CanonicalizeLocally(ir::Graph& graph);
 
-// The same for floating nodes alone, so that a ControlFlow stays valid. Fixed nodes stay queued.
-void CanonicalizeValues(ir::Graph& graph);
-
-// For a pass that does so after each of its steps. The fixed nodes go back on the worklist when it is
-// destroyed.
+// The same for floating nodes alone, so that a pass can do it after each of its steps and keep its
+// ControlFlow. The fixed nodes go back on the worklist when it is destroyed.
 class ValueCanonicalizer {
  public:
   explicit ValueCanonicalizer(ir::Graph& graph) : graph_(graph), set_aside_(graph.arena()) {}

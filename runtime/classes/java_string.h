@@ -27,7 +27,4 @@ Ref InternString(Ref string);
 // Null if there is none yet.
 Ref FindInternedString(absl::string_view text);
 
-// Whether a string that Latin-1 can spell is stored so. It is String.COMPACT_STRINGS.
-inline constexpr bool kCompactStrings = true;
-
 }  // namespace fathom::vm

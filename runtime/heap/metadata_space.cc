@@ -120,12 +120,6 @@ Ref MetadataSpace::SetRoot(Ref& slot, Ref value) {
   return value;
 }
 
-Ref* MetadataSpace::NewRoot(Ref value) {
-  Ref* slot = New<Ref>();
-  SetRoot(*slot, value);
-  return slot;
-}
-
 void MetadataSpaces::VisitYoungRoots(ReferenceVisitor& visitor) {
   std::erase_if(registry->young_roots, [&](Ref* slot) {
     visitor.Visit(*slot);

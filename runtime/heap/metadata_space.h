@@ -63,8 +63,6 @@ class MetadataSpace {
   // Sets a slot that lives as long as the space, if it is still null, and makes it a root of the space.
   // Returns what the slot then holds. It is the only way to write such a slot.
   Ref SetRoot(Ref& slot, Ref value);
-  // A new slot of that kind.
-  Ref* NewRoot(Ref value);
 
  private:
   friend class MetadataSpaces;

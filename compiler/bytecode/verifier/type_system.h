@@ -37,7 +37,6 @@ struct Type {
   bool is_wide() const { return kind == kLong || kind == kDouble; }
   bool is_half() const { return kind == kLongHalf || kind == kDoubleHalf; }
   bool is_reference() const { return kind >= kUninitializedThis; }
-  bool is_uninitialized() const { return kind == kUninitializedThis || kind == kUninitialized; }
   Type half() const { return kind == kLong ? kLongHalf : kDoubleHalf; }
 
   Kind kind : 8;
