@@ -136,6 +136,7 @@ class Disassembler {
     if (offset == layout_.thread_pending_exception) return "pending exception";
     if (offset == layout_.thread_buffer_top) return "allocation top";
     if (offset == layout_.thread_buffer_end) return "allocation end";
+    if (offset == layout_.thread_buffer_limit) return "allocation limit";
     return offset == layout_.thread_object ? "current thread" : "";
   }
 

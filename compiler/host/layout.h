@@ -26,6 +26,8 @@ struct Layout {
   int32_t object_hash = 4;
   uint32_t hash_tag = 0;
   int hash_shift = 0;
+  // While no other bit is set, code may add the tag and a hash that is not zero, by compare-and-set.
+  uint32_t hash_spares = 0;
 
   // Classes.
   // An array of 32-bit addresses: a class's superclasses by Class::display_index, itself included, then
@@ -83,6 +85,10 @@ struct Layout {
   // 64-bit addresses that bound the free part of the allocation buffer, which the host has already zeroed.
   int32_t thread_buffer_top = 0;
   int32_t thread_buffer_end = 0;
+  // An array that needs no zeros may reach on to this address. If it passes the end, the end moves with it.
+  int32_t thread_buffer_limit = 0;
+  // 32 bits, never zero: the state of the xorshift generator of identity hashes.
+  int32_t thread_hash_seed = 0;
   // kMaxRuntimeArguments 64-bit slots. The first also carries the result back.
   int32_t thread_runtime_arguments = 0;
   // The 64-bit address of a stub for each RuntimeCall.

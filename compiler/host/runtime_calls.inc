@@ -5,6 +5,7 @@ FATHOM_RUNTIME_CALL(Safepoint,             false, true,  "(): the limit was hit 
 FATHOM_RUNTIME_CALL(Deoptimize,            false, true,  "(): finishes the frame in the interpreter, and returns to the frame's caller.")
 FATHOM_RUNTIME_CALL(NewInstance,           false, true,  "(class) -> object. When memory has run out it deoptimizes the frame, and the interpreter throws.")
 FATHOM_RUNTIME_CALL(NewArray,              false, true,  "(array class, length >= 0) -> array. Fails as NewInstance does.")
+FATHOM_RUNTIME_CALL(NewUnzeroedArray,      false, true,  "(array class, length >= 0) -> array of primitives, which may hold anything. Fails as NewInstance does.")
 FATHOM_RUNTIME_CALL(NewFinalizable,        true,  true,  "(class) -> object, registered for finalization.")
 FATHOM_RUNTIME_CALL(NewMultiArray,         true,  true,  "(array class, int[] lengths) -> array.")
 FATHOM_RUNTIME_CALL(InitializeClass,       true,  true,  "(class): returns when the thread may use the class.")

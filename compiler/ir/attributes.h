@@ -73,6 +73,12 @@ struct Access {
   bool is_typed : 1 = true;
 };
 
+struct ArrayInfo {
+  JavaKind element = JavaKind::kInt;
+  // The elements, which are primitives, hold anything until they are written.
+  bool is_unzeroed = false;
+};
+
 struct CheckInfo {
   host::Failure failure = host::Failure::kUnreached;
   // The condition's value on the path that goes on.

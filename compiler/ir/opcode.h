@@ -42,6 +42,7 @@ enum class NameSuffix : uint8_t { kNone, kResult, kOperand, kAccess, kConversion
 enum class AttributeKind : uint8_t {
   kNone,
   kAccess,
+  kArray,  // ArrayInfo
   kCase,
   kCell,     // const ProfileCell*
   kCheck,    // CheckInfo

@@ -48,6 +48,8 @@ bool RewritesInitialZero(const Graph& graph, const Node* store) {
     return false;
   }
   const Address address = Address::Of(graph, store);
+  if (address.base->Is(Op::kAllocateArray) && address.base->attribute().As<ir::ArrayInfo>().is_unzeroed)
+    return false;
   const Node* node = store->control();
   for (int steps = 0; node != address.base; ++steps, node = node->control()) {
     if (steps == kLookAlong || node->Has(ir::kMerge)) return false;

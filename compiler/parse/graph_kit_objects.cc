@@ -85,7 +85,8 @@ Node* GraphKit::NewArray(Node* array_class, JavaKind element, Node* length) {
       *types().Instance(array_class->type()->klass, Nullness::kNotNull, array_class->is_constant());
   type.min = std::max(type.min, length->type()->min);
   type.max = std::max(type.min, std::min(type.max, length->type()->max));
-  return Append(Op::kAllocateArray, types().Intern(type), {StateBefore(), array_class, length}, element);
+  return Append(Op::kAllocateArray, types().Intern(type), {StateBefore(), array_class, length},
+                ir::ArrayInfo{element});
 }
 
 Node* GraphKit::RequireInstanceOrNull(Node* object, Node* klass, Failure failure) {

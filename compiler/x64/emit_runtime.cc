@@ -42,11 +42,11 @@ void Throw(Emitter& e, const Instruction& i, std::span<const Operand> details) {
 }
 
 // Operand 1 is the class, and the last is the temporary. An array's length is just before that.
-template <bool kIsArray>
+template <RuntimeCall kCall>
 void AllocateInRuntime(Emitter& e, const Instruction& i) {
   e.PassToRuntime(0, i[1]);
-  if (kIsArray) e.PassToRuntime(1, i[i.operand_count - 2]);
-  e.CallRuntime(kIsArray ? RuntimeCall::kNewArray : RuntimeCall::kNewInstance, i);
+  if (kCall != RuntimeCall::kNewInstance) e.PassToRuntime(1, i[i.operand_count - 2]);
+  e.CallRuntime(kCall, i);
   e.mov(Gpr(i[0], i.width), e.RuntimeResult(i.width));
 }
 
@@ -62,6 +62,15 @@ void FinishAllocation(Emitter& e, const Instruction& i, bool is_array, Label slo
   if (is_array) e.Store(e.dword[object + layout.array_length], i[i.operand_count - 2]);
   if (layout.reference_shift != 0) e.shr(object, layout.reference_shift);
   e.Resume();
+}
+
+// Leaves the buffer's top in the result, and the array's end in the temporary.
+void MeasureArray(Emitter& e, const Instruction& i) {
+  const Xbyak::Reg64 object = Gpr64(i[0]);
+  const Xbyak::Reg64 end = Gpr64(i[3]);
+  e.mov(object, Emitter::InThread(e.layout().thread_buffer_top));
+  e.lea(end, e.ptr[object + Gpr64(i[2]) * (1 << i.variant) + (e.layout().array_data + kObjectAlignment - 1)]);
+  e.and_(end, -kObjectAlignment);
 }
 
 void RelocateToCell(Emitter& e, const Instruction& i) {
@@ -216,7 +225,8 @@ void EmitCountDown(Emitter& e, const Instruction& i) {
 
 void EmitAllocate(Emitter& e, const Instruction& i) {
   const bool is_array = i.operand_count == 5;
-  const Emitter::Function in_runtime = is_array ? AllocateInRuntime<true> : AllocateInRuntime<false>;
+  const Emitter::Function in_runtime =
+      is_array ? AllocateInRuntime<RuntimeCall::kNewArray> : AllocateInRuntime<RuntimeCall::kNewInstance>;
   if (!e.code().graph.capabilities().safepoints) return in_runtime(e, i);
   const Label slow_path = e.SlowPath(i, in_runtime);
   const Xbyak::Reg64 object = Gpr64(i[0]);
@@ -230,13 +240,30 @@ void EmitAllocate(Emitter& e, const Instruction& i) {
 }
 
 void EmitAllocateArray(Emitter& e, const Instruction& i) {
-  if (!e.code().graph.capabilities().safepoints) return AllocateInRuntime<true>(e, i);
+  if (!e.code().graph.capabilities().safepoints) return AllocateInRuntime<RuntimeCall::kNewArray>(e, i);
+  MeasureArray(e, i);
+  FinishAllocation(e, i, true, e.SlowPath(i, AllocateInRuntime<RuntimeCall::kNewArray>));
+}
+
+// It may take memory that the host has not zeroed, so it writes the whole header.
+void EmitAllocateUnzeroed(Emitter& e, const Instruction& i) {
+  const host::Layout& layout = e.layout();
   const Xbyak::Reg64 object = Gpr64(i[0]);
   const Xbyak::Reg64 end = Gpr64(i[3]);
-  e.mov(object, Emitter::InThread(e.layout().thread_buffer_top));
-  e.lea(end, e.ptr[object + Gpr64(i[2]) * (1 << i.variant) + (e.layout().array_data + kObjectAlignment - 1)]);
-  e.and_(end, -kObjectAlignment);
-  FinishAllocation(e, i, true, e.SlowPath(i, AllocateInRuntime<true>));
+  MeasureArray(e, i);
+  e.cmp(end, Emitter::InThread(layout.thread_buffer_limit));
+  e.JumpIf(Condition::kAbove, e.SlowPath(i, AllocateInRuntime<RuntimeCall::kNewUnzeroedArray>));
+  e.mov(Emitter::InThread(layout.thread_buffer_top), end);
+  const Label is_zeroed = e.NewLabel();
+  e.cmp(end, Emitter::InThread(layout.thread_buffer_end));
+  e.JumpIf(Condition::kBelowEqual, is_zeroed);
+  e.mov(Emitter::InThread(layout.thread_buffer_end), end);
+  e.Bind(is_zeroed);
+  e.Store(e.dword[object + layout.object_class], i[1]);
+  e.mov(e.dword[object + layout.object_hash], 0);
+  e.mov(e.qword[object + layout.array_length], Gpr64(i[2]));
+  if (layout.reference_shift != 0) e.shr(object, layout.reference_shift);
+  e.Resume();
 }
 
 void EmitLookupInterfaceMethod(Emitter& e, const Instruction& i) {

@@ -79,6 +79,7 @@ FATHOM_INSTRUCTION(CountDown,     kCallsRuntime,          "`variant` is a Runtim
 // Objects and profiles.
 FATHOM_INSTRUCTION(Allocate,      kCallsRuntime,          "exclusive result, class, size, immediate length?, temporary")
 FATHOM_INSTRUCTION(AllocateArray, kCallsRuntime,          "exclusive result, class, length, temporary; `variant` is the elements' scale")
+FATHOM_INSTRUCTION(AllocateUnzeroed, kCallsRuntime,       "as AllocateArray")
 FATHOM_INSTRUCTION(LookupInterfaceMethod, kCallsRuntime,  "exclusive result, class, immediate selector, temporary")
 FATHOM_INSTRUCTION(MarkCard,      kNoTraits,              "temporary, address")
 FATHOM_INSTRUCTION(CompareExchange, kNoTraits,            "rax, address, register, rax")

@@ -9,6 +9,7 @@ namespace {
 constexpr int32_t kObjectAlignment = 8;
 // Up to this length, a constant array's size is computed here.
 constexpr int64_t kMostConstantLength = 1 << 16;
+constexpr int64_t kCheaplyZeroedBytes = 128;
 
 int BytesOf(Matcher& m, Node* access) { return 1 << m.layout().SizeLog2(access->access().type); }
 
@@ -157,7 +158,11 @@ bool AllocateInstance(Matcher& m, Node* node) {
 }
 
 int ElementScale(Matcher& m, Node* allocation) {
-  return m.layout().SizeLog2(allocation->attribute().As<JavaKind>());
+  return m.layout().SizeLog2(allocation->attribute().As<ir::ArrayInfo>().element);
+}
+
+bool IsUnzeroed(Matcher& m, Node* allocation) {
+  return allocation->attribute().As<ir::ArrayInfo>().is_unzeroed && m.layout().thread_buffer_limit != 0;
 }
 
 bool AllocateFixedArray(Matcher& m, Node* node) {
@@ -165,6 +170,7 @@ bool AllocateFixedArray(Matcher& m, Node* node) {
   if (length < 0 || length > kMostConstantLength) return false;
   const int64_t bytes =
       (m.layout().array_data + (length << ElementScale(m, node)) + kObjectAlignment - 1) & -kObjectAlignment;
+  if (IsUnzeroed(m, node) && bytes > kCheaplyZeroedBytes) return false;
   return Allocation(m, node,
                     m.Emit(Opcode::kAllocate, m.WidthOf(node),
                            {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
@@ -173,11 +179,12 @@ bool AllocateFixedArray(Matcher& m, Node* node) {
 }
 
 bool AllocateArray(Matcher& m, Node* node) {
-  return Allocation(m, node,
-                    m.Emit(Opcode::kAllocateArray, m.WidthOf(node),
-                           {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
-                            Use(m[node->input(ir::slot::kLength)]), m.Temporary(Kind::kLong)},
-                           ElementScale(m, node)));
+  return Allocation(
+      m, node,
+      m.Emit(IsUnzeroed(m, node) ? Opcode::kAllocateUnzeroed : Opcode::kAllocateArray, m.WidthOf(node),
+             {Exclusive(Result(m[node])), m.RegisterOrImmediate(node->input(ir::slot::kClass)),
+              Use(m[node->input(ir::slot::kLength)]), m.Temporary(Kind::kLong)},
+             ElementScale(m, node)));
 }
 
 bool LookupInterfaceMethod(Matcher& m, Node* node) {

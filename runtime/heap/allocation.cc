@@ -45,10 +45,12 @@ bool TakeBuffer(Thread* thread, size_t bytes) {
   return true;
 }
 
+bool HasRoom(Thread* thread, size_t bytes) {
+  return bytes <= static_cast<size_t>(thread->buffer_limit - thread->buffer_top) || TakeBuffer(thread, bytes);
+}
+
 char* TryYoung(Thread* thread, size_t bytes) {
-  if (bytes > static_cast<size_t>(thread->buffer_limit - thread->buffer_top) && !TakeBuffer(thread, bytes)) {
-    return nullptr;
-  }
+  if (!HasRoom(thread, bytes)) return nullptr;
   char* const object = std::exchange(thread->buffer_top, thread->buffer_top + bytes);
   if (thread->buffer_top > thread->buffer_end) {
     // Under stress nothing is left over, so that every allocation comes here.
@@ -152,6 +154,19 @@ Ref AllocateArray(Thread* thread, Class* array_class, int32_t length) {
   const Ref array = Allocate(thread, array_class, ArraySize(array_class->shape.element_size_log2, length));
   if (array) array.Set<int32_t>(kArrayLengthOffset, length);
   return array;
+}
+
+// The collector and the old generation have no such shortcut: there the array is zeroed after all.
+Ref AllocateUnzeroedArray(Thread* thread, Class* array_class, int32_t length) {
+  const size_t bytes = ArraySize(array_class->shape.element_size_log2, length);
+  if (flags.gc_stress || length > kMaxArrayLength || collector.IsLarge(bytes) || !HasRoom(thread, bytes)) {
+    return AllocateArray(thread, array_class, length);
+  }
+  if (thread->buffer_top + bytes > thread->buffer_end) {
+    std::memset(thread->buffer_top, 0, kArrayDataOffset);
+    thread->buffer_end = thread->buffer_top + bytes;
+  }
+  return AllocateArray(thread, array_class, length);
 }
 
 Ref AllocateMirror(Thread* thread, Class* class_class, uint32_t static_bytes, uint32_t static_references) {

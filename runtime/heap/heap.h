@@ -26,6 +26,8 @@ void FinishHeapInitialization(Thread* thread);
 Ref AllocateInstance(Thread* thread, Class* klass);
 // `length` is not negative.
 Ref AllocateArray(Thread* thread, Class* array_class, int32_t length);
+// Of primitives, which may hold anything.
+Ref AllocateUnzeroedArray(Thread* thread, Class* array_class, int32_t length);
 // A java.lang.Class that is followed by `static_bytes`, which start with `static_references` references.
 Ref AllocateMirror(Thread* thread, Class* class_class, uint32_t static_bytes, uint32_t static_references);
 // A shallow copy. It checks nothing, and registers no finalizer.

@@ -38,6 +38,8 @@ class RuntimeCallHandler {
       case RuntimeCall::kDeoptimize: Trap(); break;
       case RuntimeCall::kNewInstance: return Allocated(AllocateInstance(thread_, ClassAt(0)));
       case RuntimeCall::kNewArray: return Allocated(AllocateArray(thread_, ClassAt(0), IntAt(1)));
+      case RuntimeCall::kNewUnzeroedArray:
+        return Allocated(AllocateUnzeroedArray(thread_, ClassAt(0), IntAt(1)));
       case RuntimeCall::kNewFinalizable: return Instantiate(thread_, ClassAt(0)).bits();
       case RuntimeCall::kNewMultiArray: return NewMultiArray(thread_, ClassAt(0), IntsOf(RefAt(1))).bits();
       case RuntimeCall::kInitializeClass: Initialize(thread_, ClassAt(0)); break;

@@ -1,4 +1,5 @@
 #include "runtime/tiering/vm_host.h"
+#include "runtime/flags.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -36,12 +37,16 @@ host::Layout MakeLayout() {
   layout.object_hash = kMarkOffset;
   layout.hash_tag = MarkWord::kHashedTag;
   layout.hash_shift = MarkWord::kPayloadShift;
+  layout.hash_spares = MarkWord::kAgeMask;
   DescribeClassLayout(layout);
   layout.thread_stack_limit = offsetof(Thread, stack_limit);
   layout.thread_pending_exception = offsetof(Thread, pending_exception);
   layout.thread_object = offsetof(Thread, object);
   layout.thread_buffer_top = offsetof(Thread, buffer_top);
   layout.thread_buffer_end = offsetof(Thread, buffer_end);
+  // Under stress every allocation must reach the runtime.
+  layout.thread_buffer_limit = flags.gc_stress ? layout.thread_buffer_end : offsetof(Thread, buffer_limit);
+  layout.thread_hash_seed = offsetof(Thread, hash_seed);
   layout.thread_runtime_arguments = offsetof(Thread, runtime_arguments);
   layout.thread_runtime_stubs = offsetof(Thread, runtime_stubs);
   layout.thread_card_table = offsetof(Thread, card_table);

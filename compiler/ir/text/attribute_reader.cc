@@ -92,6 +92,11 @@ Attribute AttributeReader::ReadContents(AttributeKind kind, JavaKind accessed, s
   switch (kind) {
     case AttributeKind::kNone: return {};
     case AttributeKind::kAccess: return ReadAccess(accessed);
+    case AttributeKind::kArray: {
+      const ArrayInfo array = {declarations_.ReadJavaKind(), tokens_.Accept(",")};
+      if (array.is_unzeroed) tokens_.Expect("unzeroed");
+      return array;
+    }
     case AttributeKind::kCase: return Case{ReadCount(), tokens_.Accept(",") ? tokens_.Probability() : 0.5F};
     case AttributeKind::kCell:
       return arena.New<ProfileCell>(

@@ -182,6 +182,10 @@ std::string Speller::AttributeText(const Graph& graph, const Node& node) {
   switch (node.info().attribute) {
     case AttributeKind::kNone: return "";
     case AttributeKind::kAccess: return AccessText(graph, node);
+    case AttributeKind::kArray: {
+      const auto array = attribute.As<ArrayInfo>();
+      return StrCat(JavaKindName(array.element), array.is_unzeroed ? ", unzeroed" : "");
+    }
     case AttributeKind::kCase:
       return StrCat(attribute.As<Case>().index, ", ", ShortestText(attribute.As<Case>().probability));
     case AttributeKind::kCell:

@@ -58,6 +58,9 @@ Node* Plan::MaterializeObject(Path& path, Place place, Object* object) {
   }
 
   Node* instance = graph_.Clone(object->model);
+  // Its zeros are never stored.
+  if (instance->Is(Op::kAllocateArray))
+    graph_.SetAttribute(instance, ir::ArrayInfo{instance->attribute().As<ir::ArrayInfo>().element});
   graph_.SetInput(instance, slot::kControl, nullptr);
   graph_.SetInput(instance, slot::kState, Describe(path.resume_state, path.resume_heap));
   // Those that it holds come first, so that its own stores directly follow it and need no barrier. In a cycle
