@@ -57,16 +57,16 @@ void WaitForWake(Thread* thread, ThreadStatus status, Ref blocker, int64_t deadl
   const HandleScope scope(thread);
   const Handle handle = thread->NewHandle(blocker);
   for (;;) {
-    const uint32_t wakes = thread->wake_count;
+    const uint32_t wakes = thread->wake_permit;
     if (thread->is_notified || IsInterrupted(thread)) return;
     const Blocked blocked(thread, status, *handle);
-    if (!FutexWait(thread->wake_count, wakes, deadline)) return;
+    if (!FutexWait(thread->wake_permit, wakes, deadline)) return;
   }
 }
 
 void Wake(Thread& thread) {
-  ++thread.wake_count;
-  FutexWakeOne(thread.wake_count);
+  ++thread.wake_permit;
+  FutexWakeOne(thread.wake_permit);
 }
 
 void Sleep(Thread* thread, int64_t milliseconds) {

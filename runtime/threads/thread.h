@@ -111,9 +111,9 @@ class Thread {
   Ref blocked_on;
   // Futex words: one for park, and one for sleep and wait.
   std::atomic<uint32_t> park_permit = 0;
-  std::atomic<uint32_t> wake_count = 0;
-  // How long spinning before it sleeps has been worth while.
-  uint32_t patience = 0;
+  std::atomic<uint32_t> wake_permit = 0;
+  // Rises when it spins in vain before it sleeps, and falls with every other wait.
+  uint32_t spin_debt = 0;
   // What it must do at its next poll in Java code, as bits, and a global handle of what it must throw there.
   std::atomic<uint32_t> async_requests = 0;
   Handle async_exception;
