@@ -21,6 +21,8 @@ struct Layout {
   // Of the first element, or if `array_data_is_indirect` of a pointer to it.
   int32_t array_data = 16;
   bool array_data_is_indirect = false;
+  // So many bytes after the end of any array can be read without a fault.
+  int32_t readable_after_array = 0;
   // Those 32 bits. If they have the bit `hash_tag`, the identity hash is what lies above `hash_shift`.
   // Otherwise only the runtime knows. A host without a tag has no hashes.
   int32_t object_hash = 4;

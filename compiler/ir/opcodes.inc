@@ -58,7 +58,7 @@ FATHOM_OP(OnSpinWait,  None, "control",               None,   kFixed | kWritesAl
 FATHOM_OP(KeepAlive,   None, "control value",         None,   kFixed,      "Emits nothing, but keeps a value live up to here.")
 
 // Objects.
-FATHOM_OP(Allocate,      None, "control state? class",        None,     kFixed | kHasState | kSafepoint, "A zeroed instance of a constant, initialized class.")
+FATHOM_OP(Allocate,      None, "control state? class",        None,     kFixed | kHasState | kSafepoint, "A zeroed instance of a class that needs no initialization.")
 FATHOM_OP(AllocateArray, None, "control state? class length", Array,    kFixed | kHasState | kSafepoint, "An array of an array class with such elements, zeroed unless it says otherwise. The length is not negative.")
 FATHOM_OP(Box,           None, "control state? value cache",  Integer,  kFixed | kHasState | kSafepoint, "valueOf: an element of a constant cache that starts at the given value, or a new box. It is expanded after escape analysis.")
 FATHOM_OP(Lock,        None, "control state? object", None,   kFixed | kHasState | kSafepoint | kWritesAll, "Enters a monitor. The state already holds it.")

@@ -28,6 +28,9 @@ constexpr size_t kMinOldGrowth = 96 * kMegabyte;
 constexpr size_t kMinMetadataGrowth = 32 * kMegabyte;
 constexpr double kGrowingOverhead = 0.03;
 constexpr double kShrinkingOverhead = 0.003;
+// Such a pause costs less than the cache misses of filling the smallest eden's worth of main memory.
+constexpr int64_t kCheapPauseNanoseconds = 120'000;
+constexpr uint32_t kCheapPausesToShrink = 3;
 
 void RetireBuffers() {
   ForEachThread([](Thread& thread) {
@@ -161,10 +164,16 @@ void Collector::CollectFull(Effort effort, size_t wanted) {
 }
 
 void Collector::AdaptEden(int64_t start, int64_t end) {
+  cheap_pauses_ = end - start < kCheapPauseNanoseconds ? cheap_pauses_ + 1 : 0;
+  if (cheap_pauses_ >= kCheapPausesToShrink) {
+    eden_goal_ = std::max(eden_goal_ / 2, min_eden_);
+    overhead_ = 0;
+    return;
+  }
   const double share = static_cast<double>(end - start) / static_cast<double>(end - last_end_ + 1);
   overhead_ = (3 * overhead_ + share) / 4;
   const size_t old_goal = eden_goal_;
-  if (overhead_ > kGrowingOverhead) eden_goal_ = std::min(eden_goal_ * 2, max_eden_);
+  if (overhead_ > kGrowingOverhead && cheap_pauses_ == 0) eden_goal_ = std::min(eden_goal_ * 2, max_eden_);
   if (overhead_ < kShrinkingOverhead) eden_goal_ = std::max(eden_goal_ / 2, min_eden_);
   // What survives stays the same, so the overhead should change in proportion.
   overhead_ *= static_cast<double>(old_goal) / static_cast<double>(eden_goal_);

@@ -51,6 +51,8 @@ class Collector {
   uint32_t tenuring_age_ = 0;
   // A decaying average of the share of the time that goes to collecting.
   double overhead_ = 0;
+  // How many pauses in a row were so short that eden had better stay in the cache.
+  uint64_t cheap_pauses_ = 0;
   int64_t last_end_ = 0;
   CollectorStatistics young_;
   CollectorStatistics full_;

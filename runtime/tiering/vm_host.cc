@@ -34,6 +34,8 @@ host::Layout MakeLayout() {
   layout.object_class = kClassOffset;
   layout.array_length = kArrayLengthOffset;
   layout.array_data = kArrayDataOffset;
+  // Every space of the heap is followed by another, or by slack.
+  layout.readable_after_array = 64;
   layout.object_hash = kMarkOffset;
   layout.hash_tag = MarkWord::kHashedTag;
   layout.hash_shift = MarkWord::kPayloadShift;
