@@ -74,16 +74,16 @@ void LayOutInstanceFields(Class* klass) {
   klass->fields_end = Place(own, start);
   if (klass->is_trusted && klass->file->Has(bytecode::kContended)) klass->fields_end += kContentionPadding;
   klass->instance_size = klass->shape.instance_size = AlignToObject(klass->fields_end);
-  if (super == nullptr) return;
+  if (super == nullptr) return klass->shape.SetReferences({});
 
   klass->instance_fields = super->instance_fields;
-  klass->shape.references = super->shape.references;
+  klass->shape.SetReferences(super->shape.references);
   if (own.empty()) return;
   const auto all = klass->space().NewArray<const host::Field*>(super->instance_fields.size() + own.size());
   std::copy(own.begin(), own.end(),
             std::copy(super->instance_fields.begin(), super->instance_fields.end(), all.begin()));
   klass->instance_fields = all;
-  klass->shape.references = FindReferenceRuns(klass);
+  klass->shape.SetReferences(FindReferenceRuns(klass));
 }
 
 StaticFieldsSize LayOutStaticFields(Class* klass, uint32_t start) {

@@ -38,12 +38,20 @@ struct Shape {
     kPhantomReference,
   };
 
+  static constexpr uint32_t kMaxCompactSize = 64 * sizeof(Ref);
+
+  // Once `kind` and `instance_size` are set.
+  void SetReferences(std::span<const ReferenceRun> runs);
+
   Kind kind = Kind::kInstance;
   uint8_t element_size_log2 = 0;
   // How often one thread took an instance's lock from another. See mark_word.h.
   uint8_t lock_revocations = 0;
   // With the header, and a multiple of 8. Zero for an array.
   uint32_t instance_size = 0;
+  // For a kInstance of at most kMaxCompactSize bytes, bit N says that a reference lies at offset 4 * N, and
+  // bit 0, which the header leaves free, is set. Otherwise it is zero.
+  uint64_t compact_references = 0;
   // Inherited fields included.
   std::span<const ReferenceRun> references;
   // Where the class lives. An instance keeps it alive.
