@@ -2,9 +2,20 @@
 
 #include <cstring>
 
+#include "absl/base/config.h"
 #include "runtime/heap/virtual_memory.h"
 
 namespace fathom::vm {
+namespace {
+
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+// The sanitizer owns all from 2 GB up, so the heap must be small: -Xmx256m fits.
+constexpr uintptr_t kLowestAddress = kGigabyte;
+#else
+constexpr uintptr_t kLowestAddress = 2 * kGigabyte;
+#endif
+
+}  // namespace
 
 uint8_t* card_table;
 Generations generations;
@@ -23,7 +34,7 @@ bool Generations::Reserve(size_t max_heap, size_t max_eden) {
   const size_t young_size = eden_size + 2 * survivor_size;
   // The slack is for objects that are allocated where the collector cannot run.
   const size_t old_size = AlignUp(max_heap, kHugePageSize) + young_size + 256 * kMegabyte;
-  char* const start = ReserveBetween(2 * kGigabyte, kAddressLimit, old_size + young_size);
+  char* const start = ReserveBetween(kLowestAddress, kAddressLimit, old_size + young_size);
   if (start == nullptr) return false;
   PreferHugePages(start, old_size + young_size);
 
