@@ -1,6 +1,6 @@
 #include "fathom/c_api.h"
 
-#include <bit>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,16 +21,26 @@ struct FathomJit {
 };
 
 struct FathomFunction {
+  static constexpr size_t kFewParameters = 8;
+
+  const fathom::bare::Entry& entry() const { return function.entry_; }
+  FathomError* ErrorOf(const fathom::bare::Exception& thrown) const {
+    return fathom::ToCError(fathom::AnyFunction::ErrorOf(thrown));
+  }
+
   fathom::AnyFunction function;
   std::string descriptor;
   // Each has the parameter's kind and, for an array, its element's.
   std::vector<fathom::Value> parameters;
+  fathom::JavaKind result;
+  // It has few parameters, whatever fills one's member of a FathomValue suits it, and it returns no array.
+  bool is_plain;
 };
 
 namespace fathom {
 namespace {
 
-Value FromC(const Value& parameter, const FathomValue& argument) {
+[[gnu::always_inline]] inline Value FromC(const Value& parameter, const FathomValue& argument) {
   switch (parameter.kind) {
     case JavaKind::kLong: return argument.j;
     case JavaKind::kFloat: return argument.f;
@@ -53,6 +63,28 @@ FathomValue ToC(const Value& value) {
     result.j = static_cast<int64_t>(value.bits);  // The narrower members are its low bytes.
   }
   return result;
+}
+
+bool IsPlain(const FathomFunction& function) {
+  const auto needs_no_check = [](const Value& parameter) {
+    return parameter.kind == JavaKind::kReference ? parameter.element < JavaKind::kReference
+                                                  : parameter.kind >= JavaKind::kInt;
+  };
+  return function.parameters.size() <= FathomFunction::kFewParameters && function.result != JavaKind::kReference &&
+         std::ranges::all_of(function.parameters, needs_no_check);
+}
+
+// It takes any call, and says what is wrong with one.
+[[gnu::noinline]] FathomError* CallWithChecks(const FathomFunction& function, std::span<const FathomValue> arguments,
+                                              FathomValue* result) {
+  // With the wrong count, the values stay empty and Call reports it.
+  absl::FixedArray<Value, FathomFunction::kFewParameters> values(arguments.size());
+  for (size_t i = 0; arguments.size() == function.parameters.size() && i < arguments.size(); ++i) {
+    values[i] = FromC(function.parameters[i], arguments[i]);
+  }
+  const absl::StatusOr<Value> value = function.function.Call({values.data(), values.size()});
+  if (value.ok() && result != nullptr) *result = ToC(*value);
+  return ToCError(value.status());
 }
 
 }  // namespace
@@ -89,12 +121,13 @@ FathomError* fathom_jit_compile(FathomJit* jit, const char* method, FathomFuncti
   *function = nullptr;
   const absl::StatusOr<fathom::AnyFunction> compiled = jit->jit.CompileAny(method);
   if (!compiled.ok()) return ToCError(compiled.status());
-  *function = new FathomFunction{*compiled, std::string(compiled->descriptor()), {}};
+  *function = new FathomFunction{*compiled, std::string(compiled->descriptor()), {}, fathom::bytecode::ReturnKind(compiled->descriptor()), false};
   for (absl::string_view type : fathom::bytecode::Parameters(compiled->descriptor())) {
     fathom::Value& parameter = (*function)->parameters.emplace_back();
     parameter.kind = fathom::KindOfDescriptor(type[0]);
     if (type[0] == '[') parameter.element = fathom::KindOfDescriptor(type[1]);
   }
+  (*function)->is_plain = fathom::IsPlain(**function);
   return nullptr;
 }
 
@@ -106,14 +139,20 @@ const char* fathom_function_descriptor(const FathomFunction* function) {
 
 FathomError* fathom_function_call(const FathomFunction* function, const FathomValue* arguments,
                                   size_t argument_count, FathomValue* result) {
-  // With the wrong count, the values stay empty and Call reports it.
-  absl::FixedArray<fathom::Value, 8> values(argument_count);
-  for (size_t i = 0; argument_count == function->parameters.size() && i < argument_count; ++i) {
-    values[i] = fathom::FromC(function->parameters[i], arguments[i]);
+  namespace bare = fathom::bare;
+  const auto call_with_checks = [&] { return fathom::CallWithChecks(*function, {arguments, argument_count}, result); };
+  if (!function->is_plain || argument_count != function->parameters.size()) return call_with_checks();
+  bare::CallFrame frame;
+  uint64_t stack[FathomFunction::kFewParameters];
+  bare::ArraySlot arrays[FathomFunction::kFewParameters];
+  bare::FrameWriter writer(frame, stack, arrays, function->entry().array_classes);
+  for (size_t i = 0; i < argument_count; ++i) {
+    if (!writer.Add(fathom::FromC(function->parameters[i], arguments[i]))) return call_with_checks();
   }
-  const absl::StatusOr<fathom::Value> value = function->function.Call({values.data(), values.size()});
-  if (value.ok() && result != nullptr) *result = fathom::ToC(*value);
-  return ToCError(value.status());
+  bare::ResultRegisters registers;
+  if (const auto thrown = bare::Enter(function->entry(), frame, registers)) return function->ErrorOf(*thrown);
+  if (result != nullptr) *result = fathom::ToC(function->result == fathom::JavaKind::kVoid ? fathom::Value() : registers.As(function->result));
+  return nullptr;
 }
 
 void fathom_function_free(FathomFunction* function) { delete function; }

@@ -48,6 +48,7 @@ absl::StatusOr<Jit> Jit::Create(const std::vector<std::string>& options) {
   ASSIGN_OR_RETURN(const host::Target target, DetectTarget(state->options));
   ASSIGN_OR_RETURN(state->host, bare::BareHost::Create(target));
   ASSIGN_OR_RETURN(std::unique_ptr<code::CodeNames> names, code::CodeNames::Create(readers));
+  if (readers.gdb) state->host->code_memory().AllowBreakpoints();
   state->host->set_code_names(std::move(names));
   state->compiler =
       std::make_unique<bare::BareCompiler>(state->host, state->options, target, &state->intrinsics);

@@ -22,6 +22,9 @@
 #include "fathom/errors.h"
 #include "runtime/bare/call_frame.h"
 #include "runtime/bare/value.h"
+#include "runtime/bare/enter.h"
+
+struct FathomFunction;
 
 namespace fathom {
 
@@ -48,6 +51,7 @@ class AnyFunction {
  private:
   template <typename Signature>
   friend class Function;
+  friend struct ::FathomFunction;
 
   static absl::Status ErrorOf(const bare::Exception& exception);
   absl::Status UnusableArray() const;
@@ -98,12 +102,13 @@ class Function<Result(Parameters...)> {
     std::array<bare::ArraySlot, (size_t{0} + ... + !bare::Primitive<Parameters>)> arrays;
     [[maybe_unused]] bare::FrameWriter writer(frame, stack.data(), arrays.data(), any_.entry_.array_classes);
     if (!(writer.Add(internal::JavaType<Parameters>::ToValue(arguments)) && ...)) return any_.UnusableArray();
-    if (const auto thrown = bare::Enter(any_.entry_, frame)) [[unlikely]]
+    bare::ResultRegisters result;
+    if (const auto thrown = bare::Enter(any_.entry_, frame, result)) [[unlikely]]
       return AnyFunction::ErrorOf(*thrown);
     if constexpr (std::is_void_v<Result>) {
       return absl::OkStatus();
     } else {
-      return bare::ResultOf(frame, bare::kKindOf<Result>).template As<Result>();
+      return result.As(bare::kKindOf<Result>).template As<Result>();
     }
   }
 

@@ -11,6 +11,7 @@
 #include "compiler/bytecode/class_file.h"
 #include "compiler/bytecode/descriptor.h"
 #include "compiler/host/options.h"
+#include "compiler/host/failure_class.h"
 
 namespace fathom::parse {
 namespace {
@@ -101,6 +102,10 @@ Node* GraphKit::Require(Condition condition, Failure failure, Node* first, Node*
 }
 
 void GraphKit::ThrowFailure(Failure failure, Node* first, Node* second) {
+  if (graph().options().elide_exceptions) {
+    const host::Class* thrown = host().FindClass(host::ExceptionClassOf(failure), nullptr);
+    if (thrown != nullptr && activation_->DispatchIfIgnored(*thrown)) return;
+  }
   NodeList arguments = {Int(static_cast<int>(failure))};
   if (first != nullptr) arguments.push_back(first);
   if (second != nullptr) arguments.push_back(second);

@@ -43,6 +43,8 @@ class Activation {
   virtual ExceptionRoute RouteOfExceptions() = 0;
   // Ends the current path by sending it to the handlers.
   virtual void Dispatch(Node* exception) = 0;
+  // If the handler of such an exception would never look at it, ends the current path there, with none made.
+  virtual bool DispatchIfIgnored(const host::Class& /*thrown*/) { return false; }
   // Whether this thread must already have begun to initialize the class, to get here.
   virtual bool HasInitialized(const host::Class& klass) const = 0;
   // See GraphKit::CallOriginal.

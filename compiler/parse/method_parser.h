@@ -44,6 +44,7 @@ class MethodParser final : public Activation {
   Node* CaptureState(host::Resume resume) override;
   ExceptionRoute RouteOfExceptions() override;
   void Dispatch(Node* exception) override;
+  bool DispatchIfIgnored(const host::Class& thrown) override;
   bool HasInitialized(const host::Class& klass) const override;
   Node* CallOriginal(const host::Method& target, ir::Inputs arguments) override;
 
@@ -135,6 +136,7 @@ class MethodParser final : public Activation {
   int FuseConcatenation(Instruction start);
 
   // parse_exceptions.cc
+  void GoToHandler(const BytecodeBlock& target, Node* exception);
   void ParseDispatch();
   void Escape(Node* exception);
   void PassOnEscapingExceptions();

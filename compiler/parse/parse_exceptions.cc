@@ -13,6 +13,18 @@ using host::Failure;
 using host::Resume;
 using ir::Op;
 
+namespace {
+
+// Whether a handler starts by dropping its exception, or by storing it in a local that nothing reads.
+bool IgnoresException(const bytecode::Code& code, const BytecodeBlock& handler) {
+  const bytecode::Instruction first(code.bytes, handler.start);
+  return first.op() == bytecode::Bytecode::kPop ||
+         (first.Has(bytecode::kWritesLocal) && first.local_kind() == JavaKind::kReference &&
+          handler.accesses.front().is_last);
+}
+
+}  // namespace
+
 ExceptionRoute MethodParser::RouteOfExceptions() {
   const BytecodeBlock* dispatch = block_ != nullptr ? block_->on_exception() : nullptr;
   if (dispatch == nullptr && frame_.locks().empty()) return caller_route_;
@@ -27,10 +39,34 @@ ExceptionRoute MethodParser::RouteOfExceptions() {
 void MethodParser::Dispatch(Node* exception) {
   const BytecodeBlock* dispatch = block_ != nullptr ? block_->on_exception() : nullptr;
   if (dispatch == nullptr) return Escape(exception);
+  GoToHandler(*dispatch, exception);
+}
+
+bool MethodParser::DispatchIfIgnored(const host::Class& thrown) {
+  if (const BytecodeBlock* dispatch = block_ != nullptr ? block_->on_exception() : nullptr) {
+    // A loop must be entered by its head.
+    if (dispatch->is_loop_head) return false;
+    for (size_t i = 0; i < dispatch->handlers.size(); ++i) {
+      const uint16_t row = dispatch->handlers[i];
+      if (const int catch_type = code_.handlers[row].catch_type; catch_type != 0) {
+        const host::Class* caught = kit_.host().ResolveCatchType(method_, catch_type);
+        if (caught == nullptr) return false;
+        if (!thrown.IsSubtypeOf(*caught)) continue;
+      }
+      if (!IgnoresException(code_, *dispatch->edges[i])) return false;
+      profiler_.CountHandler(row);
+      GoToHandler(*dispatch->edges[i], kit_.Zero(ir::Kind::kRef));
+      return true;
+    }
+  }
+  return caller_ != nullptr && frame_.locks().empty() && caller_->DispatchIfIgnored(thrown);
+}
+
+void MethodParser::GoToHandler(const BytecodeBlock& target, Node* exception) {
   Frame frame = frame_.Copy(arena_);
   frame.ClearStack();
   frame.Push(exception);
-  GoTo(*dispatch, frame);
+  GoTo(target, frame);
 }
 
 // Tests the exception against each handler in turn. If its class is known, this is just a jump.
@@ -55,9 +91,7 @@ void MethodParser::ParseDispatch() {
     kit_.set_control(fork.if_true);
     if (!kit_.is_dead()) {
       profiler_.CountHandler(row);
-      Frame frame = frame_.Copy(arena_);
-      frame.Push(caught);
-      GoTo(*block_->edges[i], frame);
+      GoToHandler(*block_->edges[i], caught);
     }
     kit_.set_control(fork.if_false);
   }

@@ -4,51 +4,37 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
+#include <bit>
 
 #include "runtime/bare/value.h"
 
 namespace fathom::bare {
 
 struct Header {
-  uint32_t klass = 0;
-  uint32_t zero = 0;
+  uint32_t klass;
+  uint32_t zero;
 };
 
 // Describes the caller's array for the length of one call.
 struct ArrayObject {
   Header header;
-  int32_t length = 0;
-  void* data = nullptr;
+  int32_t length;
+  void* data;
 };
 
-// A call's arguments, sorted by where they go. The result comes back in the first of its registers.
+// A call's arguments, sorted by where they go.
 struct CallFrame {
   static constexpr int kIntegerRegisters = 6;
   static constexpr int kFloatRegisters = 8;
 
-  uint64_t integers[kIntegerRegisters];
-  uint64_t floats[kFloatRegisters];
-  const uint64_t* stack;
-  uint64_t stack_count;
+  uint64_t integers[kIntegerRegisters] = {};
+  double floats[kFloatRegisters] = {};
+  const uint64_t* stack = nullptr;
+  uint64_t stack_count = 0;
 };
 
-class BareHost;
-
-// All that a call needs of a function, in one place.
-struct Entry {
-  const void* code;
-  const BareHost* host;
-  bool has_avx512;
-  // By JavaKind.
-  uint32_t array_classes[static_cast<int>(JavaKind::kReference)];
-};
-
-// Runs the code on the calling thread. Yields the exception that it ended with, or null.
-std::unique_ptr<Exception> Enter(const Entry& entry, CallFrame& frame);
-
-// Room for one array argument.
+// Room for one array argument. It costs nothing until it is used.
 struct ArraySlot {
   ArrayObject object;
   uintptr_t end;
@@ -61,7 +47,6 @@ class FrameWriter {
   FrameWriter(CallFrame& frame, uint64_t* stack, ArraySlot* arrays, const uint32_t* array_classes)
       : frame_(frame), stack_(stack), arrays_(arrays), array_classes_(array_classes) {
     frame.stack = stack;
-    frame.stack_count = 0;
   }
 
   // False if it is an array that is too long for Java, or that overlaps another without being the same.
@@ -69,7 +54,7 @@ class FrameWriter {
     const uint64_t bits = value.is_array() ? reinterpret_cast<uintptr_t>(Describe(value)) : value.bits;
     const bool is_floating = value.kind == JavaKind::kFloat || value.kind == JavaKind::kDouble;
     if (is_floating && floats_ < CallFrame::kFloatRegisters) {
-      frame_.floats[floats_++] = bits;
+      frame_.floats[floats_++] = std::bit_cast<double>(bits);
     } else if (!is_floating && integers_ < CallFrame::kIntegerRegisters) {
       frame_.integers[integers_++] = bits;
     } else {
@@ -86,7 +71,7 @@ class FrameWriter {
     const auto start = reinterpret_cast<uintptr_t>(array.data);
     const uintptr_t end = start + (array.length << PrimitiveSizeLog2(array.element));
     const ArraySlot& added = arrays_[array_count_++] = {
-        {{array_classes_[static_cast<int>(array.element)]}, static_cast<int32_t>(array.length), array.data},
+        {{array_classes_[static_cast<int>(array.element)], 0}, static_cast<int32_t>(array.length), array.data},
         end};
     for (const ArraySlot& other : std::span(arrays_, array_count_ - 1)) {
       const auto other_start = reinterpret_cast<uintptr_t>(other.object.data);
@@ -107,14 +92,5 @@ class FrameWriter {
   int floats_ = 0;
   size_t array_count_ = 0;
 };
-
-// The result that a finished call left in its frame. `kind` is a primitive's.
-inline Value ResultOf(const CallFrame& frame, JavaKind kind) {
-  Value result;
-  result.kind = kind;
-  result.bits = kind == JavaKind::kFloat || kind == JavaKind::kDouble ? frame.floats[0] : frame.integers[0];
-  if (SlotCount(kind) == 1) result.bits = static_cast<uint32_t>(result.bits);
-  return result;
-}
 
 }  // namespace fathom::bare

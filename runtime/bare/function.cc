@@ -90,12 +90,6 @@ Function::Function(std::shared_ptr<BareHost> host, const Method& method)
     parameters_.push_back(
         {KindOfDescriptor(type[0]), type[0] == '[' ? KindOfDescriptor(type[1]) : JavaKind::kVoid});
   }
-  entry_.host = host_.get();
-  entry_.has_avx512 = host_->target().Has(host::CpuFeature::kAvx512);
-  for (size_t kind = 0; kind < std::size(entry_.array_classes); ++kind) {
-    entry_.array_classes[kind] =
-        static_cast<const Class*>(host_->PrimitiveArrayOf(static_cast<JavaKind>(kind)))->record->address();
-  }
 }
 
 absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& root, Compile compile) {
@@ -106,7 +100,7 @@ absl::StatusOr<Function> Function::Link(std::shared_ptr<BareHost> host, Method& 
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(add(root));
-  function.entry_.code = function.code().data();
+  function.entry_ = EntryOf(*host, function.code().data());
 
   absl::flat_hash_set<const Method*> linked;
   for (size_t next = 0; next < function.codes_.size(); ++next) {
@@ -158,12 +152,13 @@ absl::StatusOr<Outcome> Function::Call(std::span<const Value> arguments) const {
     if (!writer.Add(arguments[i])) return UnusableArray();
   }
 
-  if (const std::unique_ptr<Exception> exception = Enter(entry_, frame)) return Outcome{{}, *exception};
+  ResultRegisters result;
+  if (const std::unique_ptr<Exception> exception = Enter(entry_, frame, result)) return Outcome{{}, *exception};
   if (method_->result == JavaKind::kVoid) return Outcome{};
-  if (method_->result != JavaKind::kReference) return Outcome{ResultOf(frame, method_->result)};
+  if (method_->result != JavaKind::kReference) return Outcome{result.As(method_->result)};
   size_t array = 0;
   for (const Value& argument : arguments) {
-    if (argument.is_array() && reinterpret_cast<uintptr_t>(&arrays[array++].object) == frame.integers[0]) {
+    if (argument.is_array() && reinterpret_cast<uintptr_t>(&arrays[array++].object) == result.integer) {
       return Outcome{argument};
     }
   }

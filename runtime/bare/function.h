@@ -10,6 +10,7 @@
 #include "compiler/host/compiled_code.h"
 #include "runtime/bare/bare_host.h"
 #include "runtime/bare/value.h"
+#include "runtime/bare/enter.h"
 
 namespace fathom::bare {
 

@@ -41,12 +41,12 @@ struct MethodRecord {
 
 // A literal. It serves only as an exception's message.
 struct StringObject {
-  Header header;
+  Header header = {};
   absl::string_view text;
 };
 
 struct ThrowableObject {
-  Header header;
+  Header header = {};
   const StringObject* message = nullptr;
   // For one that a check threw: what its message is made from, should it ever leave the call.
   std::optional<host::Failure> failure = std::nullopt;

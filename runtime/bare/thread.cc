@@ -12,6 +12,7 @@
 #include "compiler/bytecode/modified_utf8.h"
 #include "compiler/support/check.h"
 #include "runtime/bare/bare_host.h"
+#include "compiler/host/failure_class.h"
 
 namespace fathom::bare {
 namespace {
@@ -25,13 +26,15 @@ constexpr uintptr_t kRuntimeStackBytes = 16 << 10;
 constexpr uintptr_t kForeignStackBytes = 32 << 10;
 constexpr int kStubBytes = 16;
 
+}  // namespace
+
 // The exceptions of one call. There are no stack maps, so one is reused only once no word of the stack, on
 // which the stub has saved all registers, equals its address.
 class ExceptionPool {
  public:
   ThrowableObject* New(uint32_t klass, std::span<const uintptr_t> stack) {
     if (objects_.size() >= next_sweep_) Sweep(stack);
-    return objects_.emplace_back(new ThrowableObject{.header = {klass}}).get();
+    return objects_.emplace_back(new ThrowableObject{.header = {klass, 0}}).get();
   }
 
  private:
@@ -49,83 +52,61 @@ class ExceptionPool {
   size_t next_sweep_ = 64;
 };
 
-}  // namespace
-
-// What r15 points to. It lives in Enter's frame.
-struct Thread {
-  bool has_avx512;
-  uintptr_t stack_limit;
-  ThrowableObject* pending_exception;
-  uint64_t runtime_arguments[host::kMaxRuntimeArguments];
-  const uint8_t* stubs[host::kRuntimeCallCount];
-  const BareHost* host;
-  // Made when the first is thrown.
-  std::unique_ptr<ExceptionPool>* exceptions;
-};
+constinit thread_local StackBounds stack_bounds = {};
 
 extern "C" {
 #pragma GCC visibility push(hidden)
-void FathomBareEnter(Thread* thread, const void* code, CallFrame* frame);
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer);
 extern const uint8_t kFathomBareStubs[], kFathomBareConstructor[], kFathomBareConstructorWithMessage[];
 #pragma GCC visibility pop
 }
 
-static_assert(offsetof(Thread, has_avx512) == 0 && offsetof(ThrowableObject, message) == 8);
-static_assert(offsetof(CallFrame, floats) == 48 && offsetof(CallFrame, stack) == 112);
+static_assert(offsetof(Entry, has_avx512) == 0 && offsetof(Entry, code) == 8);
+static_assert(offsetof(Thread, entry) == 0 && offsetof(Thread, stack_arguments) == 8);
+static_assert(offsetof(Thread, stack_argument_count) == 16 && offsetof(ThrowableObject, message) == 8);
 static_assert(host::kRuntimeCallCount <= 32);
 
 asm(R"(
   .pushsection .text
   .intel_syntax noprefix
 
+  .p2align 6
   .globl FathomBareEnter
-  .hidden FathomBareEnter
   .type FathomBareEnter, @function
 FathomBareEnter:
   .cfi_startproc
-  .irp saved, rbp, rbx, r12, r13, r14, r15, rdx
+  mov rax, [rsp + 8]
+  .irp saved, rbp, rbx, r12, r13, r14, r15
   push \saved
   .cfi_adjust_cfa_offset 8
   .cfi_rel_offset \saved, 0
   .endr
-  mov r15, rdi
-  mov rax, rsi
-  mov r10, rdx
+  mov r15, rax
   # No register survives to remember a variable size, so the stack arguments get room for any method's.
-  sub rsp, 2048
-  .cfi_adjust_cfa_offset 2048
-  mov rcx, [r10 + 120]
-  test rcx, rcx
-  jz 2f
-  mov rsi, [r10 + 112]
+  sub rsp, 2056
+  .cfi_adjust_cfa_offset 2056
+  mov r10, [rax + 16]
+  test r10, r10
+  jnz 2f
 1:
-  mov rdx, [rsi + 8 * rcx - 8]
-  mov [rsp + 8 * rcx - 8], rdx
-  dec rcx
-  jnz 1b
-2:
-  .irp n, 0, 1, 2, 3, 4, 5, 6, 7
-  vmovq xmm\n, qword ptr [r10 + 48 + 8 * \n]
-  .endr
-  mov rdi, [r10]
-  mov rsi, [r10 + 8]
-  mov rdx, [r10 + 16]
-  mov rcx, [r10 + 24]
-  mov r8, [r10 + 32]
-  mov r9, [r10 + 40]
-  call rax
-  add rsp, 2048
-  pop rdx
+  mov rax, [rax]
+  call [rax + 8]
+  .cfi_remember_state
+  add rsp, 2056
   .cfi_adjust_cfa_offset -2056
-  mov [rdx], rax
-  vmovq qword ptr [rdx + 48], xmm0
-  vzeroupper
   .irp saved, r15, r14, r13, r12, rbx, rbp
   pop \saved
   .cfi_adjust_cfa_offset -8
   .endr
   ret
+  .cfi_restore_state
+2:
+  mov r11, [rax + 8]
+  mov r11, [r11 + 8 * r10 - 8]
+  mov [rsp + 8 * r10 - 8], r11
+  dec r10
+  jnz 2b
+  jmp 1b
   .cfi_endproc
   .size FathomBareEnter, . - FathomBareEnter
 
@@ -147,7 +128,8 @@ kFathomBareStubs:
   .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
   vmovq qword ptr [rsp + 8 * \n], xmm\n
   .endr
-  cmp byte ptr [r15], 0
+  mov rcx, [r15]
+  cmp byte ptr [rcx], 0
   je 4f
   .irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
   vmovq qword ptr [rsp + 8 * \n], xmm\n
@@ -161,7 +143,8 @@ kFathomBareStubs:
   .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
   vmovq xmm\n, qword ptr [rsp + 8 * \n]
   .endr
-  cmp byte ptr [r15], 0
+  mov rcx, [r15]
+  cmp byte ptr [rcx], 0
   je 5f
   .irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
   vmovq xmm\n, qword ptr [rsp + 8 * \n]
@@ -189,17 +172,6 @@ kFathomBareConstructor:
 
 namespace {
 
-absl::string_view ExceptionClassOf(Failure failure) {
-  switch (failure) {
-    case Failure::kNullPointer: return "java/lang/NullPointerException";
-    case Failure::kIndexOutOfBounds: return "java/lang/ArrayIndexOutOfBoundsException";
-    case Failure::kClassCast: return "java/lang/ClassCastException";
-    case Failure::kArrayStore: return "java/lang/ArrayStoreException";
-    case Failure::kNegativeArraySize: return "java/lang/NegativeArraySizeException";
-    default: return "java/lang/ArithmeticException";
-  }
-}
-
 std::string MessageOf(const ThrowableObject& object) {
   if (object.message != nullptr) return bytecode::ModifiedUtf8ToUtf8(object.message->text);
   switch (object.failure.value_or(Failure::kNullPointer)) {
@@ -212,45 +184,44 @@ std::string MessageOf(const ThrowableObject& object) {
   }
 }
 
-[[gnu::noinline]] std::unique_ptr<Exception> Describe(const ThrowableObject& thrown) {
-  return std::make_unique<Exception>(
-      Exception{bytecode::ExternalName(ClassRecord::At(thrown.header.klass).klass->name), MessageOf(thrown)});
-}
-
-struct StackBounds {
-  uintptr_t low = 0;
-  size_t size = 0;
-};
-
-[[gnu::noinline]] StackBounds FindStackBounds() {
-  StackBounds bounds;
+// Empty if the C library does not know it.
+std::span<const char> FindStack() {
   pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return bounds;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* low = nullptr;
-  if (pthread_attr_getstack(&attributes, &low, &bounds.size) == 0)
-    bounds.low = reinterpret_cast<uintptr_t>(low);
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &low, &size);
   pthread_attr_destroy(&attributes);
-  return bounds;
-}
-
-uintptr_t StackLimit(uintptr_t stack_pointer) {
-  // This model spares a shared library a function call for each use.
-  [[gnu::tls_model("initial-exec")]] static thread_local constinit std::optional<StackBounds> bounds;
-  if (!bounds.has_value()) [[unlikely]]
-    bounds = FindStackBounds();
-  if (stack_pointer - bounds->low >= bounds->size) return stack_pointer - kForeignStackBytes;
-  return bounds->low + host::kStackReserve + kRuntimeStackBytes;
+  return {static_cast<const char*>(low), size};
 }
 
 }  // namespace
 
+uintptr_t FindStackLimit(uintptr_t stack_pointer) {
+  constexpr size_t kReserve = host::kStackReserve + kRuntimeStackBytes;
+  if (stack_bounds.limit == 0) {
+    const std::span<const char> stack = FindStack();
+    stack_bounds = {reinterpret_cast<uintptr_t>(stack.data()) + kReserve, std::max(stack.size(), kReserve) - kReserve};
+  }
+  const bool is_own_stack = stack_pointer - (stack_bounds.limit - kReserve) < stack_bounds.size_above_limit + kReserve;
+  return is_own_stack ? stack_bounds.limit : stack_pointer - kForeignStackBytes;
+}
+
+std::unique_ptr<Exception> TakeException(Thread& thread) {
+  const std::unique_ptr<ExceptionPool> exceptions(thread.exceptions);
+  const ThrowableObject* thrown = thread.pending_exception;
+  if (thrown == nullptr) return nullptr;
+  return std::make_unique<Exception>(
+      Exception{bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
+}
+
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer) {
   uint64_t* const arguments = thread->runtime_arguments;
   const std::span<const uintptr_t> stack(stack_pointer, reinterpret_cast<const uintptr_t*>(thread));
-  std::unique_ptr<ExceptionPool>& exceptions = *thread->exceptions;
-  if (exceptions == nullptr) exceptions = std::make_unique<ExceptionPool>();
+  if (thread->exceptions == nullptr) thread->exceptions = new ExceptionPool;
+  ExceptionPool* const exceptions = thread->exceptions;
   const auto raise = [&](absl::string_view name) {
-    return thread->pending_exception = exceptions->New(thread->host->BuiltIn(name)->record->address(), stack);
+    return thread->pending_exception = exceptions->New(thread->entry->host->BuiltIn(name)->record->address(), stack);
   };
   switch (call) {
     case RuntimeCall::kStackCheck: raise("java/lang/StackOverflowError"); return true;
@@ -270,17 +241,14 @@ bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* st
   }
 }
 
-std::unique_ptr<Exception> Enter(const Entry& entry, CallFrame& frame) {
-  std::unique_ptr<ExceptionPool> exceptions;
-  Thread thread;
-  thread.exceptions = &exceptions;
-  thread.has_avx512 = entry.has_avx512;
-  thread.stack_limit = StackLimit(reinterpret_cast<uintptr_t>(&thread));
-  thread.pending_exception = nullptr;
-  for (int i = 0; i < host::kRuntimeCallCount; ++i) thread.stubs[i] = kFathomBareStubs + i * kStubBytes;
-  thread.host = entry.host;
-  FathomBareEnter(&thread, entry.code, &frame);
-  return thread.pending_exception != nullptr ? Describe(*thread.pending_exception) : nullptr;
+Entry EntryOf(BareHost& host, const void* code) {
+  Entry entry = {host.target().Has(host::CpuFeature::kAvx512), code, &host, {}, {}};
+  for (int i = 0; i < host::kRuntimeCallCount; ++i) entry.stubs[i] = kFathomBareStubs + i * kStubBytes;
+  for (size_t kind = 0; kind < std::size(entry.array_classes); ++kind) {
+    entry.array_classes[kind] =
+        static_cast<const Class*>(host.PrimitiveArrayOf(static_cast<JavaKind>(kind)))->record->address();
+  }
+  return entry;
 }
 
 const host::Layout& BareLayout() {

@@ -1,4 +1,4 @@
-// The thread that compiled code runs on: the way in, the runtime calls, and the exceptions in flight.
+// The thread that compiled code runs on: the runtime calls and the exceptions in flight.
 #pragma once
 
 #include <cstdint>
@@ -6,13 +6,16 @@
 
 #include "compiler/host/layout.h"
 #include "compiler/host/runtime_call.h"
-#include "runtime/bare/call_frame.h"
+#include "runtime/bare/enter.h"
 #include "runtime/bare/objects.h"
 #include "runtime/bare/value.h"
 
 namespace fathom::bare {
 
 const host::Layout& BareLayout();
+
+// For a function's code, on its host.
+Entry EntryOf(BareHost& host, const void* code);
 
 // The code of the standard exceptions' constructors.
 const void* ConstructorEntry(bool takes_message);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "runtime/classes/java_string.h"
+#include "runtime/classes/frame_names.h"
 #include "runtime/classes/loading.h"
 #include "runtime/classes/null_pointer_message.h"
 #include "runtime/heap/heap.h"
@@ -99,16 +99,12 @@ std::vector<TraceFrame> StackTraceOf(Ref throwable) {
 
 bool FillStackTraceElement(Thread* thread, Handle element, TraceFrame frame) {
   const Class* holder = frame.method->owner();
-  const auto set_text = [&](int32_t offset, absl::string_view text) {
-    if (text.empty() || thread->has_exception()) return;
-    const Ref string = InternString(thread, text);
-    element->SetRef(offset, string);
-  };
-  set_text(known_fields.element_class_name, holder->ExternalName());
-  set_text(known_fields.element_method_name, frame.method->name);
-  set_text(known_fields.element_file_name, holder->file->source_file);
-  set_text(known_fields.element_module_name, holder->module()->name);
-  set_text(known_fields.element_module_version, holder->module()->version);
+  const auto set_name = [&](int32_t offset, Ref name) { element->SetRef(offset, name); };
+  set_name(known_fields.element_class_name, NameOf(thread, holder, ClassName::kClass));
+  set_name(known_fields.element_method_name, NameOf(thread, frame.method));
+  set_name(known_fields.element_file_name, NameOf(thread, holder, ClassName::kSourceFile));
+  set_name(known_fields.element_module_name, NameOf(thread, holder, ClassName::kModule));
+  set_name(known_fields.element_module_version, NameOf(thread, holder, ClassName::kModuleVersion));
   element->SetRef(known_fields.element_class, holder->mirror);
   if (const Ref loader = holder->loader->object) {
     element->SetRef(known_fields.element_loader_name, loader.GetRef(known_fields.loader_name));

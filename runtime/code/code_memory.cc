@@ -46,6 +46,8 @@ CodeMemory::~CodeMemory() {
   munmap(writable_, capacity_);
 }
 
+void CodeMemory::AllowBreakpoints() { mprotect(executable_, capacity_, PROT_READ | PROT_WRITE | PROT_EXEC); }
+
 std::span<const uint8_t> CodeMemory::Allocate(size_t bytes) {
   bytes = RoundUp(bytes, kAlignment);
   const std::lock_guard lock(mutex_);

@@ -25,6 +25,10 @@ class CodeMemory {
   CodeMemory& operator=(const CodeMemory&) = delete;
   ~CodeMemory();
 
+  // A debugger can write its breakpoints only where the program itself could write. So this gives up the rule,
+  // unless the system insists on it.
+  void AllowBreakpoints();
+
   // A block at its executable address, with its size rounded up. Empty if there is no room.
   std::span<const uint8_t> Allocate(size_t bytes);
   // The same, holding a copy of position-independent code.

@@ -22,8 +22,7 @@
 namespace fathom::vm {
 namespace {
 
-// A binding is the address of a JNI function, or with this bit that of a DirectNative.
-constexpr uintptr_t kDirectBit = uintptr_t{1} << 63;
+constexpr uintptr_t kDirectBit = uintptr_t{1} << kDirectBindingBit;
 
 // The arguments of a C function, placed as the System V ABI places them.
 class CArguments {
@@ -88,8 +87,8 @@ Value ResultOf(JavaKind kind, CArguments::Result result) {
                                         const Value* arguments) {
   CArguments c_arguments;
   c_arguments.AddPointer(EnvOf(thread));
-  const HandleScope scope(thread);
-  if (method->is_static) c_arguments.AddPointer(JniObject(thread->NewHandle(method->owner()->mirror)));
+  // The collector keeps that field current, so it serves as a handle.
+  if (method->is_static) c_arguments.AddPointer(&method->owner()->mirror);
   for (const JavaKind kind : method->parameters) {
     const Value* argument = arguments++;
     if (kind == JavaKind::kReference) {
@@ -152,10 +151,9 @@ Value InvokeNative(Thread* thread, Method* method, const Value* arguments) {
   while ((binding = method->native_binding.load(std::memory_order_acquire)) == nullptr) [[unlikely]] {
     if (!BindNative(thread, method)) return {};
   }
-  const auto bits = reinterpret_cast<uintptr_t>(binding);
-  if ((bits & kDirectBit) == 0) return CallJniFunction(thread, method, binding, arguments);
+  if (!IsDirectBinding(binding)) return CallJniFunction(thread, method, binding, arguments);
   const HandleScope scope(thread);
-  return reinterpret_cast<DirectNative>(bits & ~kDirectBit)(thread, arguments);
+  return reinterpret_cast<DirectNative>(reinterpret_cast<uintptr_t>(binding) & ~kDirectBit)(thread, arguments);
 }
 
 void RegisterNative(Method* method, const void* function) { method->native_binding = function; }

@@ -10,6 +10,7 @@
 #include "runtime/tiering/compiled_method.h"
 #include "runtime/tiering/policy.h"
 #include "runtime/tiering/tiering.h"
+#include "runtime/tiering/native_stubs.h"
 
 namespace fathom::vm {
 
@@ -27,17 +28,12 @@ namespace {
 // the stack.
 template <typename Visit>
 size_t ForEachArgument(const Method& method, RegisterArguments& registers, uint64_t* stack, Visit visit) {
-  int integers = 0;
-  int floats = 0;
-  size_t on_stack = 0;
-  for (size_t i = 0; i < method.parameters.size(); ++i) {
-    if (IsFloating(method.parameters[i])) {
-      visit(i, floats < kFloatArgumentRegisters ? registers.floats[floats++] : stack[on_stack++]);
-    } else {
-      visit(i, integers < kIntegerArgumentRegisters ? registers.integers[integers++] : stack[on_stack++]);
-    }
+  ArgumentPlacer placer;
+  for (size_t i = 0; const JavaKind kind : method.parameters) {
+    const auto [is_on_stack, index] = placer.Next(kind);
+    visit(i++, is_on_stack ? stack[index] : IsFloating(kind) ? registers.floats[index] : registers.integers[index]);
   }
-  return on_stack;
+  return placer.on_stack();
 }
 
 void ReadArguments(const Method& method, EntryStubFrame* stub, Value* arguments) {
@@ -82,6 +78,7 @@ uint64_t InterpretForCompiledCode(Thread* thread, Method* method, EntryStubFrame
   auto* arguments = static_cast<Value*>(alloca(method->parameters.size() * sizeof(Value)));
   ReadArguments(*method, stub, arguments);
   const LinkedExit exit(thread, &stub->return_address, nullptr);
+  if (method->kind == MethodKind::kNative) InstallNativeStub(method);
   const JavaKind result = method->result;
   return ToRegister(result, Interpret(thread, method, arguments));
 }

@@ -45,6 +45,7 @@ absl::Status CodeCache::Create() {
   }
   auto memory = code::CodeMemory::Create(flags.code_cache_size);
   if (!memory.ok()) return memory.status();
+  if (flags.code_readers.gdb) (*memory)->AllowBreakpoints();
   auto names = code::CodeNames::Create(flags.code_readers);
   if (!names.ok()) return names.status();
   instance_ = new CodeCache(*std::move(memory), *std::move(names));

@@ -155,6 +155,18 @@ void Patch(PatchedReturn**& link, const CompiledFrame& frame) {
   *frame.return_slot = stubs.deoptimize;
 }
 
+void PatchAll(absl::FunctionRef<bool(const CompiledFrame&)> selects) {
+  ForEachThread([&](Thread& thread) {
+    PatchedReturn** link = &thread.patched_returns;
+    WalkFrames(
+        thread, [](InterpreterFrame&) { return true; },
+        [&](const CompiledFrame& frame) {
+          if (selects(frame)) Patch(link, frame);
+          return true;
+        });
+  });
+}
+
 }  // namespace
 
 void DeoptimizeOnReturn(Thread* thread, const CompiledFrame& frame) {
@@ -163,15 +175,11 @@ void DeoptimizeOnReturn(Thread* thread, const CompiledFrame& frame) {
 }
 
 void DeoptimizeFrames(absl::FunctionRef<bool(const CompiledMethod&)> selects) {
-  ForEachThread([&](Thread& thread) {
-    PatchedReturn** link = &thread.patched_returns;
-    WalkFrames(
-        thread, [](InterpreterFrame&) { return true; },
-        [&](const CompiledFrame& frame) {
-          if (selects(*frame.code)) Patch(link, frame);
-          return true;
-        });
-  });
+  PatchAll([&](const CompiledFrame& frame) { return selects(*frame.code); });
+}
+
+void DeoptimizeStoppedFrames() {
+  PatchAll([](const CompiledFrame& frame) { return !frame.site->is_java_call; });
 }
 
 Unpacked UnpackFrame(Thread* thread, RuntimeStubFrame* stub) {

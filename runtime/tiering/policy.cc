@@ -20,6 +20,7 @@
 #include "runtime/tiering/compile_queue.h"
 #include "runtime/tiering/method_history.h"
 #include "runtime/tiering/tiering.h"
+#include "runtime/jdk/privileged_calls.h"
 
 namespace fathom::vm {
 
@@ -91,7 +92,7 @@ Tier NextTier(const MethodHistory& history, Tier current, bool is_osr) {
 // Asks for the level after `current`. False if there is none.
 bool Promote(MethodHistory& history, Tier current, int32_t entry_bci) {
   Method* method = history.method;
-  if (history.refusals == 0 && (MustBeInterpreted(*method) || !CompileCommands::Get().MayCompile(*method))) {
+  if (history.refusals == 0 && (!MayCompileAlone(*method) || !CompileCommands::Get().MayCompile(*method))) {
     history.refusals = kAllRefused;
   }
   const Tier tier = NextTier(history, current, entry_bci != host::kMethodEntry);
@@ -188,11 +189,6 @@ absl::Status InitializePolicy() {
 }
 
 void EnableCompilation() { is_enabled = TopTier() != Tier::kInterpreter; }
-
-bool MustBeInterpreted(const Method& method) {
-  // The search for a privileged caller reads this method's locals.
-  return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
-}
 
 void CompileBeforeFirstCall(Thread*, Method* method) {
   if (!is_enabled) return;

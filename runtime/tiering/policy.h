@@ -13,9 +13,6 @@ class Thread;
 absl::Status InitializePolicy();
 void EnableCompilation();
 
-// It is neither compiled nor inlined.
-bool MustBeInterpreted(const Method& method);
-
 // -Xcomp. It returns with or without code.
 void CompileBeforeFirstCall(Thread* thread, Method* method);
 // True if better code awaits this loop: the frame should be deoptimized, so that it can be replaced.

@@ -1,21 +1,15 @@
 #include "runtime/tiering/stubs.h"
 
-#include <xbyak/xbyak.h>
-
 #include <cstddef>
 #include <vector>
 
-#include "compiler/support/check.h"
 #include "runtime/classes/class.h"
 #include "runtime/threads/inflated_monitor.h"
 #include "runtime/threads/mark_word.h"
 #include "runtime/tiering/calls.h"
-#include "runtime/tiering/code_cache.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/runtime_calls.h"
-
-// Neither Thread nor Class has a virtual base, which is all that offsetof needs in practice.
-#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#include "runtime/tiering/stub_assembler.h"
 
 namespace fathom::vm {
 namespace {
@@ -27,12 +21,10 @@ constexpr size_t kBufferSize = 8192;
 constexpr int kFewStackArguments = 4;
 constexpr int kMaxStackArguments = 256;
 
-class StubGenerator : public Xbyak::CodeGenerator {
+class StubGenerator : public StubAssembler {
  public:
-  StubGenerator(uint8_t* buffer, bool has_avx512)
-      : CodeGenerator(kBufferSize, buffer), vector_registers_(has_avx512 ? 32 : 16) {
-    setDefaultJmpNEAR(true);
-  }
+  StubGenerator(std::span<uint8_t> buffer, bool has_avx512)
+      : StubAssembler(buffer), vector_registers_(has_avx512 ? 32 : 16) {}
 
   bool Generate() {
     const size_t call_compiled = Emit([&] { CallCompiled(); });
@@ -44,9 +36,8 @@ class StubGenerator : public Xbyak::CodeGenerator {
       runtime_calls[i] = Emit([&] { RuntimeCallEntry(static_cast<RuntimeCall>(i)); });
     }
     Emit([&] { CallRuntime(); });
-    FATHOM_CHECK(Xbyak::GetError() == 0 && !hasUndefinedLabel());
 
-    const uint8_t* start = CodeCache::Get().AddStub({getCode(), getSize()}, "stubs");
+    const uint8_t* start = Install("stubs");
     if (start == nullptr) return false;
     stubs.call_compiled =
         reinterpret_cast<decltype(stubs.call_compiled)>(const_cast<uint8_t*>(start) + call_compiled);
@@ -64,19 +55,6 @@ class StubGenerator : public Xbyak::CodeGenerator {
     const size_t offset = getSize();
     body();
     return offset;
-  }
-
-  template <typename Function>
-  void CallWithThread(Function* function) {
-    mov(rdi, r15);
-    mov(rax, reinterpret_cast<uintptr_t>(function));
-    call(rax);
-  }
-
-  void ReturnWithException() {
-    cmp(dword[r15 + offsetof(Thread, pending_exception)], 1);
-    cmc();
-    ret();
   }
 
   // The caller knows which of the two registers it wants.
@@ -111,8 +89,7 @@ class StubGenerator : public Xbyak::CodeGenerator {
     mov(qword[rsp + rcx * 8], rax);
     jmp(copy);
     L(copied);
-    for (int i = 0; i < kIntegerArgumentRegisters; ++i) mov(arguments_[i], IntegerArgument(rbx, i));
-    for (int i = 0; i < kFloatArgumentRegisters; ++i) vmovsd(Xbyak::Xmm(i), FloatArgument(rbx, i));
+    LoadArguments(rbx);
     mov(rax, qword[rbx + offsetof(CompiledCall, method)]);
     call(qword[rbx + offsetof(CompiledCall, entry)]);
     add(rsp, 8 * arguments + 8);
@@ -120,17 +97,9 @@ class StubGenerator : public Xbyak::CodeGenerator {
     ret();
   }
 
-  Xbyak::Address IntegerArgument(const Xbyak::Reg64& base, int i) const {
-    return qword[base + offsetof(RegisterArguments, integers) + 8 * i];
-  }
-  Xbyak::Address FloatArgument(const Xbyak::Reg64& base, int i) const {
-    return qword[base + offsetof(RegisterArguments, floats) + 8 * i];
-  }
-
   void Entry(uint64_t (*handler)(Thread*, Method*, EntryStubFrame*)) {
     sub(rsp, offsetof(EntryStubFrame, return_address));
-    for (int i = 0; i < kIntegerArgumentRegisters; ++i) mov(IntegerArgument(rsp, i), arguments_[i]);
-    for (int i = 0; i < kFloatArgumentRegisters; ++i) vmovsd(FloatArgument(rsp, i), Xbyak::Xmm(i));
+    SaveArguments(rsp);
     mov(esi, eax);
     mov(rdx, rsp);
     CallWithThread(handler);
@@ -298,7 +267,6 @@ class StubGenerator : public Xbyak::CodeGenerator {
   }
 
   const int vector_registers_;
-  const Xbyak::Reg64 arguments_[kIntegerArgumentRegisters] = {rdi, rsi, rdx, rcx, r8, r9};
   const Xbyak::Reg64 callee_saved_[6] = {rbx, rbp, r12, r13, r14, r15};
   Label call_runtime_;
 };
@@ -307,7 +275,7 @@ class StubGenerator : public Xbyak::CodeGenerator {
 
 bool GenerateStubs(bool has_avx512) {
   std::vector<uint8_t> buffer(kBufferSize);
-  return StubGenerator(buffer.data(), has_avx512).Generate();
+  return StubGenerator(buffer, has_avx512).Generate();
 }
 
 }  // namespace fathom::vm

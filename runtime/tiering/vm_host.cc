@@ -21,6 +21,7 @@
 #include "runtime/tiering/compile_commands.h"
 #include "runtime/tiering/method_history.h"
 #include "runtime/tiering/policy.h"
+#include "runtime/jdk/privileged_calls.h"
 
 // Thread has no virtual base, which is all that offsetof needs in practice.
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
@@ -261,7 +262,7 @@ uint32_t VmHost::OptimizedCodeSize(const host::Method& method) {
 }
 
 host::InlineDirective VmHost::InlineDirectiveFor(const host::Method& method) {
-  if (MustBeInterpreted(*Method::From(&method))) return host::InlineDirective::kNever;
+  if (!MayInline(*Method::From(&method))) return host::InlineDirective::kNever;
   return CompileCommands::Get().InlineDirectiveFor(method);
 }
 

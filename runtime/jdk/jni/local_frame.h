@@ -2,7 +2,7 @@
 // from the frame's start on. None of them is null, so a null slot there is one that was deleted.
 #pragma once
 
-#include <vector>
+#include <utility>
 
 #include "runtime/threads/thread.h"
 
@@ -11,18 +11,18 @@ namespace fathom::vm {
 class LocalFrame {
  public:
   explicit LocalFrame(Thread* thread)
-      : thread_(thread), outer_(thread->jdk_data), start_(thread->handles.top()), floor_(start_) {
-    thread->jdk_data = this;
-  }
+      : thread_(thread), outer_(std::exchange(thread->jdk_data, this)), start_(thread->handles.top()) {}
   LocalFrame(const LocalFrame&) = delete;
   LocalFrame& operator=(const LocalFrame&) = delete;
   ~LocalFrame() {
+    if (bookkeeping_ != nullptr) DropBookkeeping();
     thread_->handles.PopTo(start_);
     thread_->jdk_data = outer_;
   }
 
   static LocalFrame* Innermost(Thread* thread) { return static_cast<LocalFrame*>(thread->jdk_data); }
 
+  // Null, with an OutOfMemoryError pending, if the thread has too many.
   Handle New(Ref object);
   void Delete(Handle handle);
 
@@ -31,14 +31,20 @@ class LocalFrame {
   void Pop();
 
  private:
+  // It makes and ends frames in machine code.
+  friend class NativeStubGenerator;
+  struct Bookkeeping;
+
+  Bookkeeping& bookkeeping();
+  void DropBookkeeping();
+  // Where the last Push found the top.
+  Ref* floor() const;
+
   Thread* const thread_;
   void* const outer_;
   Ref* const start_;
-  // Where the last Push found the top, and where those before it did.
-  Ref* floor_;
-  std::vector<Ref*> lower_floors_;
-  // Deleted slots above the floor.
-  std::vector<Ref*> holes_;
+  // Few calls need any, so it is made on demand.
+  Bookkeeping* bookkeeping_ = nullptr;
 };
 
 }  // namespace fathom::vm

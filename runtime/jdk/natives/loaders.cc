@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 #include <vector>
+#include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/descriptor.h"
@@ -17,6 +18,7 @@
 #include "runtime/jdk/jni/functions.h"
 #include "runtime/jdk/native_table.h"
 #include "runtime/jdk/natives/classes.h"
+#include "absl/strings/match.h"
 
 namespace fathom::vm {
 namespace {
@@ -36,6 +38,16 @@ Class* FindClassFromCaller(Thread* thread, const char* name, bool initializes, R
 
 Class* FindLoaded(Thread*, Ref loader, Ref name) {
   return name ? ClassLoader::Of(loader)->FindLoaded(bytecode::InternalName(TextOf(name))) : nullptr;
+}
+
+// The JDK's library has this too, but copies the name three times on the way.
+Class* ForName(Thread* thread, Ref name, bool initializes, Ref loader, Class* caller) {
+  if (!name) return ThrowNullPointer(thread);
+  std::string text = TextOf(name);
+  if (absl::StrContains(text, '/')) return Throw(thread, kClassNotFoundException, text);
+  std::ranges::replace(text, '.', '/');
+  if (!bytecode::IsValidClassName(text)) return Throw(thread, kClassNotFoundException, text);
+  return FindClassFromCaller(thread, text.c_str(), initializes, loader, caller);
 }
 
 ClassDefinition DefinitionOf(ClassLoader* loader, const char* name, const jbyte* bytes, jsize length,
@@ -123,6 +135,7 @@ Class* DefineClassWithSource(Thread* thread, const char* name, Ref loader, const
 std::span<const Native> LoaderNatives() {
   static const Native kNatives[] = {
       Bind<DoNothing>("java/lang/ClassLoader.registerNatives"),
+      Bind<ForName>("java/lang/Class.forName0"),
       Bind<FindLoaded>("java/lang/ClassLoader.findLoadedClass0", "JVM_FindLoadedClass"),
       Bind<GetSystemPackageLocation>("jdk/internal/loader/BootLoader.getSystemPackageLocation",
                                      "JVM_GetSystemPackage"),

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <vector>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "compiler/support/check.h"
@@ -15,6 +16,9 @@
 #include "runtime/jdk/native_table.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/frames.h"
+#include "runtime/jdk/privileged_calls.h"
+#include "absl/container/inlined_vector.h"
+#include "runtime/classes/frame_names.h"
 
 namespace fathom::vm {
 namespace {
@@ -111,15 +115,44 @@ enum WalkMode : int64_t {
 constinit const JdkField<Ref> kFrameMember("java/lang/StackFrameInfo", "memberName");
 constinit const JdkField<int32_t> kFrameBci("java/lang/StackFrameInfo", "bci");
 
-struct Walk {
-  std::vector<JavaFrame> frames;
-  size_t next = 0;
-};
-
 bool IsPartOfWalker(const Class* klass) {
   return IsBootClass(klass, "java/lang/StackWalker") ||
          ExtendsBootClass(klass, "java/lang/StackStreamFactory$AbstractStackWalker");
 }
+
+// The frames beneath a running native method. Most walks want only a few, so they are copied on demand.
+class Walk {
+ public:
+  Walk(Thread* thread, int32_t skipped) : thread_(thread), start_(thread->top_frame), next_(skipped) {}
+
+  // Null at the end.
+  const JavaFrame* Next() {
+    if (next_ >= frames_.size() && !is_whole_) CopyFrames(kGrowth * next_ + kFirstFrames);
+    return next_ < frames_.size() ? &frames_[next_++] : nullptr;
+  }
+
+ private:
+  static constexpr size_t kFirstFrames = 12;
+  static constexpr size_t kGrowth = 8;
+
+  void CopyFrames(size_t count) {
+    frames_.clear();
+    // Nothing stops for the collector meanwhile, so no other thread sees the shortened stack.
+    FrameLink* const top = std::exchange(thread_->top_frame, start_);
+    WalkJavaFrames(thread_, [&](const JavaFrame& frame) {
+      if (!frames_.empty() || !IsPartOfWalker(frame.method->owner())) frames_.push_back(frame);
+      return frames_.size() < count;
+    });
+    thread_->top_frame = top;
+    is_whole_ = frames_.size() < count;
+  }
+
+  Thread* const thread_;
+  FrameLink* const start_;
+  absl::InlinedVector<JavaFrame, kFirstFrames> frames_;
+  size_t next_;
+  bool is_whole_ = false;
+};
 
 // Nothing calls through this MemberName, so its index is free to hold the method itself.
 void FillFrameInfo(Thread* thread, Ref info, const JavaFrame& frame) {
@@ -133,9 +166,9 @@ void FillFrameInfo(Thread* thread, Ref info, const JavaFrame& frame) {
   member->Set<uint32_t>(known_fields.member_name_index, method->address());
   member->Set<int32_t>(known_fields.member_name_flags,
                        method->access_flags | (method->is_constructor() ? kIsConstructor : kIsMethod));
-  const Ref name = InternString(thread, method->name);
+  const Ref name = NameOf(thread, method);
   member->SetRef(known_fields.member_name_name, name);
-  const Ref descriptor = name ? NewString(thread, method->descriptor) : nullptr;
+  const Ref descriptor = name ? DescriptorOf(thread, method) : nullptr;
   member->SetRef(known_fields.member_name_type, descriptor);
 }
 
@@ -152,8 +185,10 @@ int32_t FetchFrames(Thread* thread, Ref /*walker*/, int64_t mode, int64_t anchor
     return Throw(thread, kIllegalArgumentException, "not enough space in buffers");
   const bool shows_hidden = (mode & kShowsHidden) != 0 && (mode & kForCallerClass) == 0;
   int32_t end = start;
-  while (end - start < count && walk.next < walk.frames.size() && !thread->has_exception()) {
-    const JavaFrame& frame = walk.frames[walk.next++];
+  while (end - start < count && !thread->has_exception()) {
+    const JavaFrame* next = walk.Next();
+    if (next == nullptr) break;
+    const JavaFrame& frame = *next;
     if (!shows_hidden && IsHiddenFrame(frame.method)) continue;
     if ((mode & kOnlyClasses) == 0) {
       FillFrameInfo(thread, buffer->GetElement<Ref>(end++), frame);
@@ -172,12 +207,7 @@ int32_t FetchFrames(Thread* thread, Ref /*walker*/, int64_t mode, int64_t anchor
 Ref CallStackWalk(Thread* thread, Handle walker, int64_t mode, int32_t skip, int32_t count, int32_t start,
                   Handle buffer) {
   if ((mode & kLiveFrames) != 0) return Throw(thread, kUnsupportedOperationException, "LiveStackFrame");
-  Walk walk;
-  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
-    if (!walk.frames.empty() || !IsPartOfWalker(frame.method->owner())) walk.frames.push_back(frame);
-    return true;
-  });
-  walk.next = skip;
+  Walk walk(thread, skip);
   const auto anchor = std::bit_cast<int64_t>(&walk);
   const int32_t end = FetchFrames(thread, *walker, mode, anchor, count, start, buffer);
   if (thread->has_exception()) return nullptr;
@@ -194,17 +224,12 @@ constinit const JdkField<Ref> kPrivilegedContext(kContextClass, "privilegedConte
 constinit const JdkField<bool> kIsPrivileged(kContextClass, "isPrivileged");
 constinit const JdkField<bool> kIsAuthorized(kContextClass, "isAuthorized");
 
-bool IsPrivilegeBoundary(const Method* method) {
-  return method->name == "executePrivileged" &&
-         IsBootClass(method->owner(), "java/security/AccessController");
-}
-
-// The action, the context and the caller. That method is never compiled, so that they can be read.
+// The action, the context and the caller.
 const Slot* InnermostPrivilegedArguments(const Thread* thread) {
   for (const FrameLink* link = thread->top_frame; link != nullptr; link = link->previous) {
     if (link->kind != FrameLink::Kind::kInterpreted) continue;
     const auto* frame = static_cast<const InterpreterFrame*>(link);
-    if (IsPrivilegeBoundary(frame->method)) return frame->locals;
+    if (PrivilegeRoleOf(*frame->method) == PrivilegeRole::kBoundary) return frame->locals;
   }
   FATHOM_UNREACHABLE();
 }
@@ -212,19 +237,31 @@ const Slot* InnermostPrivilegedArguments(const Thread* thread) {
 Ref GetStackContext(Thread* thread, Static) {
   std::vector<Handle> domains;
   Handle privileged_context;
-  bool is_privileged = false;
-  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
-    Ref mirror = frame.method->owner()->mirror;
-    is_privileged = IsPrivilegeBoundary(frame.method);
-    if (is_privileged) {
-      const Slot* arguments = InnermostPrivilegedArguments(thread);
-      privileged_context = thread->NewHandle(arguments[1].ref());
-      mirror = arguments[2].ref();
-    }
+  const auto add_domain_of = [&](Ref mirror) {
     const Ref domain = mirror ? mirror.GetRef(known_fields.mirror_protection_domain) : nullptr;
     if (domain && (domains.empty() || *domains.back() != domain))
       domains.push_back(thread->NewHandle(domain));
-    return !is_privileged;
+  };
+  bool is_privileged = false;
+  // Beyond the boundary lie doPrivileged, and then the caller that it vouches for.
+  int beyond_boundary = 0;
+  WalkJavaFrames(thread, [&](const JavaFrame& frame) {
+    const PrivilegeRole role = PrivilegeRoleOf(*frame.method);
+    if (!is_privileged) {
+      add_domain_of(frame.method->owner()->mirror);
+      is_privileged = role == PrivilegeRole::kBoundary;
+      return true;
+    }
+    if (beyond_boundary++ == 0) {
+      if (role != PrivilegeRole::kEntryWithContext) return true;
+      const Slot* arguments = InnermostPrivilegedArguments(thread);
+      privileged_context = thread->NewHandle(arguments[1].ref());
+      add_domain_of(arguments[2].ref());
+      return false;
+    }
+    if (IsGoBetween(frame.method)) return true;
+    add_domain_of(frame.method->owner()->mirror);
+    return false;
   });
   // Null says that only the system's own privileged code is on the stack.
   if (domains.empty() && is_privileged && privileged_context.is_null()) return nullptr;

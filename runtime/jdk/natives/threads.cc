@@ -14,6 +14,7 @@
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/frames.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/tiering/deoptimization.h"
 
 namespace fathom::vm {
 namespace {
@@ -95,6 +96,11 @@ bool IsAnyThreadInScopedAccess(Thread* thread) {
 // The scope already refuses new accesses. Those under way, to whichever scope, get a while to finish.
 bool CloseScope(Thread* thread, Ref /*receiver*/, Ref /*scope*/, Ref /*error*/) {
   constexpr int kAttempts = 1000;
+  {
+    // A compiled loop may have tested the scope once and for all.
+    const StoppedWorld world(thread);
+    DeoptimizeStoppedFrames();
+  }
   for (int i = 0; i < kAttempts; ++i) {
     if (!IsAnyThreadInScopedAccess(thread)) return true;
     Yield(thread, {});

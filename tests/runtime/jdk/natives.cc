@@ -192,4 +192,45 @@ jboolean Java_Natives_lock(JNIEnv* env, jclass klass, jobject object) {
   return held && !env->CallStaticBooleanMethod(thread, holds, object);
 }
 
+// For programs/HotNatives.java.
+
+jboolean Java_HotNatives_toBoolean(JNIEnv*, jclass, jint bits) { return static_cast<jboolean>(bits); }
+jchar Java_HotNatives_toChar(JNIEnv*, jclass, jint bits) { return static_cast<jchar>(bits); }
+jshort Java_HotNatives_toShort(JNIEnv*, jclass, jint bits) { return static_cast<jshort>(bits); }
+jlong Java_HotNatives_toLong(JNIEnv*, jclass, jint high, jint low) { return jlong{high} * (1LL << 32) + low; }
+
+jobject Java_HotNatives_pick(JNIEnv* env, jobject self, jint index, jobject a, jobject b, jobject c, jobject d,
+                             jobject e, jobject f, jobject g) {
+  jclass klass = env->GetObjectClass(self);
+  env->PushLocalFrame(1);
+  env->CallStaticVoidMethod(klass, env->GetStaticMethodID(klass, "moveObjects", "(I)V"), index);
+  env->PopLocalFrame(nullptr);
+  const jobject arguments[] = {self, a, b, c, d, e, f, g};
+  return b == nullptr && f == nullptr ? arguments[index] : self;
+}
+
+jobject Java_HotNatives_failIf(JNIEnv* env, jclass, jboolean fails) {
+  if (!fails) return env->NewStringUTF("fine");
+  env->ThrowNew(env->FindClass("java/lang/IllegalStateException"), "asked for");
+  return nullptr;
+}
+
+void Java_HotNatives_rebind(JNIEnv* env, jclass klass, jint value) {
+  jint (*const functions[])() = {nullptr, [] { return 1; }, [] { return 2; }};
+  const JNINativeMethod row = {const_cast<char*>("rebound"), const_cast<char*>("()I"),
+                               reinterpret_cast<void*>(functions[value])};
+  env->RegisterNatives(klass, &row, 1);
+}
+
+jint Java_HotNatives_recurse(JNIEnv* env, jclass klass, jint depth) {
+  return env->CallStaticIntMethod(klass, env->GetStaticMethodID(klass, "callBack", "(I)I"), depth);
+}
+
+jint Java_HotNatives_hoard(JNIEnv* env, jclass klass) {
+  jint count = 0;
+  while (env->NewLocalRef(klass) != nullptr) ++count;
+  if (env->ExceptionOccurred() == nullptr) env->ExceptionClear();
+  return count;
+}
+
 }  // extern "C"

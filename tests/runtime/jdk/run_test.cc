@@ -52,6 +52,20 @@ TEST(Programs, AUsersLibrary) {
   ExpectProgramAsOnHotSpot("Natives " + Absolute("tests/runtime/jdk/libnatives.so"));
 }
 
+TEST(Programs, NativesFromCompiledCode) {
+  const std::string arguments = "-cp " + Programs() + " HotNatives " + Absolute("tests/runtime/jdk/libnatives.so");
+  const std::string expected = ExpectAsOnHotSpot("-Xbatch " + arguments);
+  EXPECT_THAT(expected, ::testing::EndsWith("\n[0]"));
+  EXPECT_EQ(Fathom("-Xbatch -XX:+DeoptimizeALot -XX:Tier4InvocationThreshold=200 " + arguments), expected);
+  EXPECT_EQ(Fathom(arguments + " hoard"),
+            "hoard threw java.lang.OutOfMemoryError: too many JNI local references\nafter: [fine]\n[0]");
+}
+
+TEST(Programs, ClosingASharedScope) {
+  EXPECT_THAT(Fathom("-Xbatch --add-modules jdk.incubator.foreign -cp " + Programs() + " ClosingScope"),
+              ::testing::AllOf(HasSubstr("reader threw java.lang.IllegalStateException"), ::testing::EndsWith("closed\n[0]")));
+}
+
 TEST(Launcher, Endings) {
   EXPECT_EQ(Launched("", "exit"), "hook\n[7]");
   EXPECT_EQ(Launched("", "halt"), "[8]");

@@ -156,6 +156,9 @@ public class Reflecting {
         Show.value("serialized", () -> List.of(((Derived) copyOf(new Derived())).kept, copyOf(new Circle(2, List.of("a")))));
         Show.value("public lookup", () -> MethodHandles.publicLookup().findConstructor(Reflecting.class, MethodType.methodType(void.class)));
         Show.value("missing", () -> Class.forName("no.Such"));
+        for (String name : new String[] {"java/lang/String", "java..String", "", "[[I", "[V", "[Ljava.lang.String;", "a;b", null}) {
+            Show.value("named " + name, () -> Class.forName(name));
+        }
         Show.value("missing array", () -> Class.forName("[Lno.Such;"));
         Show.value("package", () -> String.class.getPackage());
         Show.value("hidden", () -> {

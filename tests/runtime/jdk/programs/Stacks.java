@@ -27,6 +27,24 @@ public class Stacks {
         }
     }
 
+    /** A privileged call lifts the limits of those around it, and its own context sets new ones. */
+    static String privileges() {
+        Permission exit = new RuntimePermission("exitVM");
+        PrivilegedAction<String> checked = () -> check(exit) + " " + check(new AllPermission());
+        AccessControlContext powerless = new AccessControlContext(new ProtectionDomain[] {new ProtectionDomain(null, null)});
+        return AccessController.doPrivileged(
+                (PrivilegedAction<String>) () -> checked.run() + ", " + AccessController.doPrivileged(checked), powerless)
+                + ", " + AccessController.doPrivileged((PrivilegedAction<String>) () -> AccessController.doPrivileged(checked, powerless));
+    }
+
+    /** The outer walk goes on to fetch its frames while an inner one is under way. */
+    static long nestedWalks(int depth) {
+        if (depth > 0) return nestedWalks(depth - 1);
+        StackWalker walker = StackWalker.getInstance();
+        return walker.walk(outer -> walker.walk(inner -> inner.filter(f -> f.getMethodName().equals("nestedWalks")).count() * 1000
+                + outer.count()));
+    }
+
     public static void main(String[] args) throws Exception {
         Show.value("deep", () -> walk(70, StackWalker.getInstance()));
         Show.value("reflected", () -> Stacks.class.getDeclaredMethod("walk", int.class, StackWalker.class)
@@ -47,6 +65,10 @@ public class Stacks {
             if (Subject.doAs(subject, (PrivilegedAction<Subject>) () -> Subject.getSubject(AccessController.getContext())) == subject) found++;
         }
         System.out.println("subject found " + found);
+        Set<String> verdicts = new TreeSet<>();
+        for (int i = 0; i < 400; i++) verdicts.add(privileges());
+        System.out.println(verdicts);
+        Show.value("nested walks", () -> nestedWalks(300));
 
         CountDownLatch release = new CountDownLatch(1);
         Thread waiter = new Thread(() -> Show.effect("waiter", release::await), "waiter");
