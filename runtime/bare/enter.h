@@ -37,8 +37,8 @@ struct Thread {
   ThrowableObject* pending_exception;
   // Made when the first is thrown.
   ExceptionPool* exceptions;
-  std::array<const uint8_t*, host::kRuntimeCallCount> stubs;
   uint64_t runtime_arguments[host::kMaxRuntimeArguments];
+  std::array<const uint8_t*, host::kRuntimeCallCount> stubs;
 };
 
 // As compiled code leaves them, in rax and xmm0.

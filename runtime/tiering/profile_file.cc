@@ -14,11 +14,11 @@
 #include "compiler/support/files.h"
 #include "compiler/support/status_macros.h"
 #include "runtime/classes/java_call.h"
-#include "runtime/classes/linking.h"
-#include "runtime/classes/loading.h"
+#include "runtime/classes/class_loader.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tiering/method_history.h"
+#include "runtime/tiering/lasting_names.h"
 
 namespace fathom::vm {
 namespace {
@@ -35,11 +35,6 @@ uint32_t ChecksumOf(const Method& method) {
   return hash;
 }
 
-// No other run could find a hidden class by its name, nor one of a loader that the program made.
-bool HasLastingName(Class* klass) {
-  return !klass->bottom_class()->is_hidden && klass->loader->is_built_in();
-}
-
 std::string Utf8(absl::string_view name) { return bytecode::ModifiedUtf8ToUtf8(name); }
 
 // The cells of a site that are not part of its rows.
@@ -54,13 +49,13 @@ std::span<uint32_t> HandlerCounts(const Method& method, const host::Profile& pro
 
 Json ArrayOf(std::span<const uint32_t> counts) { return std::vector<uint32_t>(counts.begin(), counts.end()); }
 
-Json DescribeRow(const host::TypeRow& row) {
+Json DescribeRow(const LastingNames& names, const host::TypeRow& row) {
   Json classes = Json::object();
   uint32_t others = row.others;
   for (const host::TypeRow::Entry entry : row.entries) {
     if (entry.klass == 0) continue;
-    if (Class* klass = Class::At(entry.klass); HasLastingName(klass)) {
-      classes[Utf8(klass->name)] = entry.count;
+    if (const absl::string_view name = names.Of(Class::At(entry.klass)); !name.empty()) {
+      classes[Utf8(name)] = entry.count;
     } else {
       others += entry.count;
     }
@@ -68,7 +63,7 @@ Json DescribeRow(const host::TypeRow& row) {
   return {{"classes", classes}, {"others", others}, {"nulls", row.nulls}};
 }
 
-void DescribeProfile(const Method& method, const host::Profile& profile, Json& entry) {
+void DescribeProfile(const LastingNames& names, const Method& method, const host::Profile& profile, Json& entry) {
   entry["invocations"] = profile.cells[host::Profile::kInvocations];
   entry["handlers"] = ArrayOf(HandlerCounts(method, profile));
   entry["sites"] = Json::array();
@@ -76,19 +71,19 @@ void DescribeProfile(const Method& method, const host::Profile& profile, Json& e
     if (std::ranges::all_of(CellsAt(profile, bci), [](uint32_t cell) { return cell == 0; })) continue;
     Json site = {{"bci", bci}, {"counts", ArrayOf(CountsAt(method, profile, bci))}};
     for (const host::TypeRow& row : TypeRowsAt(method, profile, bci))
-      site["types"].push_back(DescribeRow(row));
+      site["types"].push_back(DescribeRow(names, row));
     entry["sites"].push_back(std::move(site));
   }
 }
 
-std::string DescribeMethod(const MethodHistory& history) {
+std::string DescribeMethod(const LastingNames& names, const MethodHistory& history) {
   const Method& method = *history.method;
-  Json entry = {{"class", Utf8(method.holder->name)},
+  Json entry = {{"class", Utf8(names.Of(method.owner()))},
                 {"method", Utf8(method.name)},
                 {"descriptor", Utf8(method.descriptor)},
                 {"checksum", ChecksumOf(method)},
                 {"optimized_bytes", history.optimized_size.load()}};
-  if (const host::Profile* profile = history.profile) DescribeProfile(method, *profile, entry);
+  if (const host::Profile* profile = history.profile) DescribeProfile(names, method, *profile, entry);
   for (const MethodHistory::LostBet& bet : history.LostBets()) {
     entry["traps"].push_back({{"bci", bet.bci}, {"reason", host::NameOf(bet.failure)}});
   }
@@ -133,8 +128,7 @@ class Replayer {
 
   Class* Load(const std::string& name) {
     if (missing_.contains(name)) return nullptr;
-    Class* klass = name.empty() ? nullptr : LoadClass(thread_, loader_, name);
-    if (klass != nullptr && LinkClass(thread_, klass)) return klass;
+    if (Class* klass = LoadByLastingName(thread_, loader_, name)) return klass;
     thread_->TakeException();
     missing_.insert(name);
     Report(absl::StrCat("the class '", name, "' cannot be loaded"));
@@ -197,7 +191,7 @@ class Replayer {
       const Class* klass = Load(bytecode::Utf8ToModifiedUtf8(name));
       const bool has_instances =
           klass != nullptr && (klass->is_array() || !(klass->is_abstract || klass->is_interface));
-      if (has_instances && HasLastingName(Class::From(klass)) && used < host::TypeRow::kEntries) {
+      if (has_instances && used < host::TypeRow::kEntries) {
         row.entries[used++] = {klass->address(), CountOf(count)};
       } else {
         row.others += CountOf(count);
@@ -215,10 +209,11 @@ class Replayer {
 }  // namespace
 
 std::string ProfileFileText() {
+  const LastingNames names;
   std::vector<std::string> lines;
   MethodHistory::ForEach([&](MethodHistory& history) {
     const bool has_content = history.profile != nullptr || !history.LostBets().empty();
-    if (has_content && HasLastingName(history.method->owner())) lines.push_back(DescribeMethod(history));
+    if (has_content && !names.Of(history.method->owner()).empty()) lines.push_back(DescribeMethod(names, history));
   });
   std::ranges::sort(lines);
   return absl::StrCat(R"({"format":")", kFormat, R"(","version":)", kVersion, ",\"methods\":[\n",

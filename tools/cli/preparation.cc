@@ -1,9 +1,7 @@
 #include "tools/cli/preparation.h"
 
-#include <algorithm>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "compiler/bytecode/bytecode_stream.h"
 #include "compiler/bytecode/descriptor.h"
 #include "compiler/ir/graph.h"
@@ -11,28 +9,13 @@
 #include "runtime/classes/constant_resolution.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loading.h"
-#include "runtime/classes/module.h"
+#include "runtime/classes/user_code.h"
 
 namespace fathom::cli {
 namespace {
 
 using bytecode::Bytecode;
 using bytecode::Tag;
-
-// Without a module path, only the JDK's classes are in named modules.
-bool BelongsToJdk(const vm::Class* klass) { return klass->module()->is_named(); }
-
-bool HasUserInitializer(const host::Class* type) {
-  const vm::Class* const klass = vm::Class::From(type);
-  return !klass->is_initialized && !BelongsToJdk(klass) && klass->DeclaredMethod("<clinit>") != nullptr;
-}
-
-bool WouldRunUserCode(const vm::Class* klass) {
-  for (const host::Class* link = klass; link != nullptr; link = link->super) {
-    if (HasUserInitializer(link)) return true;
-  }
-  return std::any_of(klass->interfaces.begin(), klass->interfaces.end(), HasUserInitializer);
-}
 
 // Collects the methods that a compilation parsed, or would have liked to.
 class MethodCollector : public ir::Observer {
@@ -93,20 +76,7 @@ void Preparation::ResolveInstruction(vm::Method* method, int bci) {
 
 void Preparation::LinkCallSite(vm::Method* method, int bci) {
   const bytecode::Instruction call(method->code->bytes, bci);
-  const bytecode::ClassFile& file = *method->holder->file;
-  if (call.op() == Bytecode::kInvokedynamic) {
-    const bytecode::DynamicRef site = file.pool.DynamicAt(call.pool_index());
-    const int bootstrap =
-        file.pool.MethodHandleAt(file.bootstrap_methods[site.bootstrap_index].method_handle_index)
-            .member_index;
-    if (!absl::StartsWith(file.pool.MemberAt(bootstrap).class_name, "java/lang/")) return;
-    // Making a lambda's class initializes the interfaces that have default methods.
-    if (const absl::string_view type = bytecode::ReturnType(site.descriptor); type[0] == 'L') {
-      const vm::Class* const result =
-          vm::LoadClass(thread_, method->owner()->loader, bytecode::ClassNameOf(type));
-      if (result == nullptr || WouldRunUserCode(result)) return;
-    }
-  }
+  if (call.op() == Bytecode::kInvokedynamic && vm::LinkingRunsUserCode(thread_, method, bci)) return;
   const std::optional<vm::CallSiteLink> link = vm::ResolveCallSite(thread_, method, bci);
   if (!link) return;
   LoadTypes(link->method->owner(), bytecode::ReturnType(link->method->descriptor));
@@ -125,7 +95,7 @@ void Preparation::LoadTypes(vm::Class* context, absl::string_view descriptor) {
 }
 
 void Preparation::Initialize(vm::Class* klass) {
-  if (initializes_ && !WouldRunUserCode(klass)) vm::Initialize(thread_, klass);
+  if (initializes_ && !vm::InitializingRunsUserCode(klass)) vm::Initialize(thread_, klass);
   thread_->TakeException();
 }
 

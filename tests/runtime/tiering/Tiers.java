@@ -28,6 +28,19 @@ public class Tiers {
         return sum;
     }
 
+    static int measureBoth(Shape first, Shape second) {
+        return first.area() + second.area();
+    }
+
+    static long lambdas() {
+        long sum = 0;
+        for (int i = 0; i < 20_000; i++) {
+            int captured = i & 1;
+            sum += measureBoth(() -> 2, () -> captured);
+        }
+        return sum;
+    }
+
     /** The optimizer bets against a negative argument, and loses. */
     static long surprises() {
         long sum = calls();

@@ -122,6 +122,16 @@ TEST_F(ProfileFile, GuidesTheOptimizerTheSameWayEachTime) {
   EXPECT_EQ(Explain(), explanation);
 }
 
+TEST_F(ProfileFile, NamesLambdasByTheirSites) {
+  ASSERT_EQ(Play("lambdas", "-Xbatch --save-profile " + path_), "50000\n[0]");
+  EXPECT_THAT(*ReadFile(path_), HasSubstr("Tiers.lambdas()J@"));
+  EXPECT_THAT(Fathom("explain --profile " + path_, "Tiers::measureBoth"),
+              AllOf(HasSubstr("+ Tiers::lambda$lambdas$0"), HasSubstr("+ Tiers::lambda$lambdas$1"),
+                    Not(HasSubstr("stale"))));
+  Edit("Tiers.lambdas()J@", "Tiers.lambdas()J@1");
+  EXPECT_THAT(Explain(), AllOf(HasSubstr("stale"), EndsWith("[0]")));
+}
+
 TEST_F(ProfileFile, AStaleEntryIsSkipped) {
   Edit(R"("checksum":)", R"("checksum":1,"was":)");
   EXPECT_THAT(Explain(), AllOf(HasSubstr("Tiers::measure(LTiers$Shape;I)I has changed"), EndsWith("[0]")));
