@@ -70,13 +70,13 @@ bool IsPlain(const FathomFunction& function) {
     return parameter.kind == JavaKind::kReference ? parameter.element < JavaKind::kReference
                                                   : parameter.kind >= JavaKind::kInt;
   };
-  return function.parameters.size() <= FathomFunction::kFewParameters && function.result != JavaKind::kReference &&
-         std::ranges::all_of(function.parameters, needs_no_check);
+  return function.parameters.size() <= FathomFunction::kFewParameters &&
+         function.result != JavaKind::kReference && std::ranges::all_of(function.parameters, needs_no_check);
 }
 
 // It takes any call, and says what is wrong with one.
-[[gnu::noinline]] FathomError* CallWithChecks(const FathomFunction& function, std::span<const FathomValue> arguments,
-                                              FathomValue* result) {
+[[gnu::noinline]] FathomError* CallWithChecks(const FathomFunction& function,
+                                              std::span<const FathomValue> arguments, FathomValue* result) {
   // With the wrong count, the values stay empty and Call reports it.
   absl::FixedArray<Value, FathomFunction::kFewParameters> values(arguments.size());
   for (size_t i = 0; arguments.size() == function.parameters.size() && i < arguments.size(); ++i) {
@@ -121,7 +121,11 @@ FathomError* fathom_jit_compile(FathomJit* jit, const char* method, FathomFuncti
   *function = nullptr;
   const absl::StatusOr<fathom::AnyFunction> compiled = jit->jit.CompileAny(method);
   if (!compiled.ok()) return ToCError(compiled.status());
-  *function = new FathomFunction{*compiled, std::string(compiled->descriptor()), {}, fathom::bytecode::ReturnKind(compiled->descriptor()), false};
+  *function = new FathomFunction{*compiled,
+                                 std::string(compiled->descriptor()),
+                                 {},
+                                 fathom::bytecode::ReturnKind(compiled->descriptor()),
+                                 false};
   for (absl::string_view type : fathom::bytecode::Parameters(compiled->descriptor())) {
     fathom::Value& parameter = (*function)->parameters.emplace_back();
     parameter.kind = fathom::KindOfDescriptor(type[0]);
@@ -140,7 +144,9 @@ const char* fathom_function_descriptor(const FathomFunction* function) {
 FathomError* fathom_function_call(const FathomFunction* function, const FathomValue* arguments,
                                   size_t argument_count, FathomValue* result) {
   namespace bare = fathom::bare;
-  const auto call_with_checks = [&] { return fathom::CallWithChecks(*function, {arguments, argument_count}, result); };
+  const auto call_with_checks = [&] {
+    return fathom::CallWithChecks(*function, {arguments, argument_count}, result);
+  };
   if (!function->is_plain || argument_count != function->parameters.size()) return call_with_checks();
   bare::CallFrame frame;
   uint64_t stack[FathomFunction::kFewParameters];
@@ -151,7 +157,9 @@ FathomError* fathom_function_call(const FathomFunction* function, const FathomVa
   }
   bare::ResultRegisters registers;
   if (const auto thrown = bare::Enter(function->entry(), frame, registers)) return function->ErrorOf(*thrown);
-  if (result != nullptr) *result = fathom::ToC(function->result == fathom::JavaKind::kVoid ? fathom::Value() : registers.As(function->result));
+  if (result != nullptr)
+    *result = fathom::ToC(function->result == fathom::JavaKind::kVoid ? fathom::Value()
+                                                                      : registers.As(function->result));
   return nullptr;
 }
 

@@ -21,8 +21,8 @@
 #include "absl/status/statusor.h"
 #include "fathom/errors.h"
 #include "runtime/bare/call_frame.h"
-#include "runtime/bare/value.h"
 #include "runtime/bare/enter.h"
+#include "runtime/bare/value.h"
 
 struct FathomFunction;
 

@@ -10,8 +10,8 @@
 #include "compiler/bytecode/bytecode_stream.h"
 #include "compiler/bytecode/class_file.h"
 #include "compiler/bytecode/descriptor.h"
-#include "compiler/host/options.h"
 #include "compiler/host/failure_class.h"
+#include "compiler/host/options.h"
 
 namespace fathom::parse {
 namespace {

@@ -287,7 +287,8 @@ std::optional<host::Constant> BareHost::ResolveConstant(const host::Method& meth
     case Tag::kDouble: return host::Constant{JavaKind::kDouble, pool.LongAt(index)};
     case Tag::kString: {
       const Class* const string = BuiltIn(kString);
-      const StringConstant constant{{.klass = string}, {{string->record->address(), 0}, pool.StringAt(index)}};
+      const StringConstant constant{{.klass = string},
+                                    {{string->record->address(), 0}, pool.StringAt(index)}};
       return host::Constant{JavaKind::kReference, 0,
                             &strings_.try_emplace(constant.object.text, constant).first->second};
     }

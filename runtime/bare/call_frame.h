@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <bit>
 
 #include "runtime/bare/value.h"
 
@@ -70,9 +70,10 @@ class FrameWriter {
     if (array.length > INT32_MAX) return nullptr;
     const auto start = reinterpret_cast<uintptr_t>(array.data);
     const uintptr_t end = start + (array.length << PrimitiveSizeLog2(array.element));
-    const ArraySlot& added = arrays_[array_count_++] = {
-        {{array_classes_[static_cast<int>(array.element)], 0}, static_cast<int32_t>(array.length), array.data},
-        end};
+    const ArraySlot& added = arrays_[array_count_++] = {{{array_classes_[static_cast<int>(array.element)], 0},
+                                                         static_cast<int32_t>(array.length),
+                                                         array.data},
+                                                        end};
     for (const ArraySlot& other : std::span(arrays_, array_count_ - 1)) {
       const auto other_start = reinterpret_cast<uintptr_t>(other.object.data);
       if (std::max(start, other_start) >= std::min(end, other.end)) [[likely]]

@@ -1,5 +1,5 @@
-// The way into compiled code on the bare host. It is inline, so that a caller whose types are known passes its
-// arguments in the registers where the code wants them.
+// The way into compiled code on the bare host. It is inline, so that a caller whose types are known passes
+// its arguments in the registers where the code wants them.
 #pragma once
 
 #include <array>
@@ -47,7 +47,8 @@ struct ResultRegisters {
   Value As(JavaKind kind) const {
     Value result;
     result.kind = kind;
-    result.bits = kind == JavaKind::kFloat || kind == JavaKind::kDouble ? std::bit_cast<uint64_t>(floating) : integer;
+    result.bits =
+        kind == JavaKind::kFloat || kind == JavaKind::kDouble ? std::bit_cast<uint64_t>(floating) : integer;
     if (SlotCount(kind) == 1) result.bits = static_cast<uint32_t>(result.bits);
     return result;
   }
@@ -69,8 +70,9 @@ uintptr_t FindStackLimit(uintptr_t stack_pointer);
 std::unique_ptr<Exception> TakeException(Thread& thread);
 
 // Saves C's registers around the call.
-extern "C" ResultRegisters FathomBareEnter(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double, double,
-                                           double, double, double, double, double, double, Thread* thread);
+extern "C" ResultRegisters FathomBareEnter(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double,
+                                           double, double, double, double, double, double, double,
+                                           Thread* thread);
 
 // Runs the code on the calling thread. Yields the exception that it ended with, or null.
 [[gnu::always_inline]] inline std::unique_ptr<Exception> Enter(const Entry& entry, const CallFrame& frame,
@@ -89,7 +91,8 @@ extern "C" ResultRegisters FathomBareEnter(uint64_t, uint64_t, uint64_t, uint64_
   thread.stubs = entry.stubs;
   const uint64_t* i = frame.integers;
   const double* f = frame.floats;
-  result = FathomBareEnter(i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], &thread);
+  result = FathomBareEnter(i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7],
+                           &thread);
   if (thread.exceptions == nullptr) [[likely]]
     return nullptr;
   return TakeException(thread);

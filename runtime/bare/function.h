@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "compiler/host/compiled_code.h"
 #include "runtime/bare/bare_host.h"
-#include "runtime/bare/value.h"
 #include "runtime/bare/enter.h"
+#include "runtime/bare/value.h"
 
 namespace fathom::bare {
 

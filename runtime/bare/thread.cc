@@ -10,9 +10,9 @@
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/descriptor.h"
 #include "compiler/bytecode/modified_utf8.h"
+#include "compiler/host/failure_class.h"
 #include "compiler/support/check.h"
 #include "runtime/bare/bare_host.h"
-#include "compiler/host/failure_class.h"
 
 namespace fathom::bare {
 namespace {
@@ -201,9 +201,11 @@ uintptr_t FindStackLimit(uintptr_t stack_pointer) {
   constexpr size_t kReserve = host::kStackReserve + kRuntimeStackBytes;
   if (stack_bounds.limit == 0) {
     const std::span<const char> stack = FindStack();
-    stack_bounds = {reinterpret_cast<uintptr_t>(stack.data()) + kReserve, std::max(stack.size(), kReserve) - kReserve};
+    stack_bounds = {reinterpret_cast<uintptr_t>(stack.data()) + kReserve,
+                    std::max(stack.size(), kReserve) - kReserve};
   }
-  const bool is_own_stack = stack_pointer - (stack_bounds.limit - kReserve) < stack_bounds.size_above_limit + kReserve;
+  const bool is_own_stack =
+      stack_pointer - (stack_bounds.limit - kReserve) < stack_bounds.size_above_limit + kReserve;
   return is_own_stack ? stack_bounds.limit : stack_pointer - kForeignStackBytes;
 }
 
@@ -211,8 +213,8 @@ std::unique_ptr<Exception> TakeException(Thread& thread) {
   const std::unique_ptr<ExceptionPool> exceptions(thread.exceptions);
   const ThrowableObject* thrown = thread.pending_exception;
   if (thrown == nullptr) return nullptr;
-  return std::make_unique<Exception>(
-      Exception{bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
+  return std::make_unique<Exception>(Exception{
+      bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
 }
 
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer) {
@@ -221,7 +223,8 @@ bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* st
   if (thread->exceptions == nullptr) thread->exceptions = new ExceptionPool;
   ExceptionPool* const exceptions = thread->exceptions;
   const auto raise = [&](absl::string_view name) {
-    return thread->pending_exception = exceptions->New(thread->entry->host->BuiltIn(name)->record->address(), stack);
+    return thread->pending_exception =
+               exceptions->New(thread->entry->host->BuiltIn(name)->record->address(), stack);
   };
   switch (call) {
     case RuntimeCall::kStackCheck: raise("java/lang/StackOverflowError"); return true;

@@ -1,5 +1,5 @@
-// A mirror holds an array of its class's names, and then of each method's name and descriptor. Threads may race
-// to fill it, since the strings are interned.
+// A mirror holds an array of its class's names, and then of each method's name and descriptor. Threads may
+// race to fill it, since the strings are interned.
 #include "runtime/classes/frame_names.h"
 
 #include "compiler/support/check.h"

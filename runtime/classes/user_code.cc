@@ -30,7 +30,8 @@ bool InitializingRunsUserCode(const Class* klass) {
 
 bool LinkingRunsUserCode(Thread* thread, const Method* method, int bci) {
   const bytecode::ClassFile& file = *method->holder->file;
-  const bytecode::DynamicRef site = file.pool.DynamicAt(bytecode::Instruction(method->code->bytes, bci).pool_index());
+  const bytecode::DynamicRef site =
+      file.pool.DynamicAt(bytecode::Instruction(method->code->bytes, bci).pool_index());
   const int bootstrap =
       file.pool.MethodHandleAt(file.bootstrap_methods[site.bootstrap_index].method_handle_index).member_index;
   if (!absl::StartsWith(file.pool.MemberAt(bootstrap).class_name, "java/lang/")) return true;

@@ -25,8 +25,8 @@ class CodeMemory {
   CodeMemory& operator=(const CodeMemory&) = delete;
   ~CodeMemory();
 
-  // A debugger can write its breakpoints only where the program itself could write. So this gives up the rule,
-  // unless the system insists on it.
+  // A debugger can write its breakpoints only where the program itself could write. So this gives up the
+  // rule, unless the system insists on it.
   void AllowBreakpoints();
 
   // A block at its executable address, with its size rounded up. Empty if there is no room.

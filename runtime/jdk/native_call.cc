@@ -153,7 +153,8 @@ Value InvokeNative(Thread* thread, Method* method, const Value* arguments) {
   }
   if (!IsDirectBinding(binding)) return CallJniFunction(thread, method, binding, arguments);
   const HandleScope scope(thread);
-  return reinterpret_cast<DirectNative>(reinterpret_cast<uintptr_t>(binding) & ~kDirectBit)(thread, arguments);
+  return reinterpret_cast<DirectNative>(reinterpret_cast<uintptr_t>(binding) & ~kDirectBit)(thread,
+                                                                                            arguments);
 }
 
 void RegisterNative(Method* method, const void* function) { method->native_binding = function; }

@@ -24,6 +24,8 @@ inline PrivilegeRole PrivilegeRoleOf(const Method& method) {
 }
 
 inline bool MayCompileAlone(const Method& method) { return PrivilegeRoleOf(method) == PrivilegeRole::kNone; }
-inline bool MayInline(const Method& method) { return PrivilegeRoleOf(method) != PrivilegeRole::kEntryWithContext; }
+inline bool MayInline(const Method& method) {
+  return PrivilegeRoleOf(method) != PrivilegeRole::kEntryWithContext;
+}
 
 }  // namespace fathom::vm

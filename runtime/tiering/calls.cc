@@ -8,9 +8,9 @@
 #include "runtime/classes/class.h"
 #include "runtime/interpreter/interpreter.h"
 #include "runtime/tiering/compiled_method.h"
+#include "runtime/tiering/native_stubs.h"
 #include "runtime/tiering/policy.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/tiering/native_stubs.h"
 
 namespace fathom::vm {
 
@@ -31,7 +31,9 @@ size_t ForEachArgument(const Method& method, RegisterArguments& registers, uint6
   ArgumentPlacer placer;
   for (size_t i = 0; const JavaKind kind : method.parameters) {
     const auto [is_on_stack, index] = placer.Next(kind);
-    visit(i++, is_on_stack ? stack[index] : IsFloating(kind) ? registers.floats[index] : registers.integers[index]);
+    visit(i++, is_on_stack        ? stack[index]
+               : IsFloating(kind) ? registers.floats[index]
+                                  : registers.integers[index]);
   }
   return placer.on_stack();
 }

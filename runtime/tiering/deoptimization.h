@@ -18,8 +18,8 @@ namespace fathom::vm {
 void DeoptimizeOnReturn(Thread* thread, const CompiledFrame& frame);
 // For the frames of all threads, with the world stopped.
 void DeoptimizeFrames(absl::FunctionRef<bool(const CompiledMethod&)> selects);
-// The same for each frame that is in the midst of its own code, and not at a call of Java. So none goes on with
-// what it has loaded.
+// The same for each frame that is in the midst of its own code, and not at a call of Java. So none goes on
+// with what it has loaded.
 void DeoptimizeStoppedFrames();
 
 // The stub's two steps. Nothing stops for the collector between them.

@@ -1,5 +1,6 @@
 #include "runtime/tiering/lasting_names.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/bytecode_stream.h"
 #include "runtime/classes/class_loader.h"
@@ -12,7 +13,6 @@
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/user_code.h"
 #include "runtime/jdk/well_known.h"
-#include "absl/strings/match.h"
 
 namespace fathom::vm {
 namespace {
@@ -47,7 +47,8 @@ LastingNames::LastingNames() {
     if (!HasOwnName(holder)) return;
     for (const Method& method : holder->methods) {
       for (const DynamicSite* site = method.dynamic_sites; site != nullptr; site = site->next) {
-        if (const Class* lambda = LambdaClassOf(site->entry)) lambdas_[lambda] = NameOfSite(method, site->bci);
+        if (const Class* lambda = LambdaClassOf(site->entry))
+          lambdas_[lambda] = NameOfSite(method, site->bci);
       }
     }
   });
@@ -65,7 +66,8 @@ Class* LoadByLastingName(Thread* thread, ClassLoader* loader, absl::string_view 
   if (klass == nullptr || !HasOwnName(klass) || !LinkClass(thread, klass)) return nullptr;
   if (class_name == name) return klass;
   for (Method& method : klass->methods) {
-    if (method.code == nullptr || !absl::StartsWith(name.substr(class_name.size() + 1), method.name)) continue;
+    if (method.code == nullptr || !absl::StartsWith(name.substr(class_name.size() + 1), method.name))
+      continue;
     for (const bytecode::Instruction instruction : bytecode::BytecodeStream(method.code->bytes)) {
       const int bci = instruction.bci();
       if (instruction.op() != bytecode::Bytecode::kInvokedynamic || NameOfSite(method, bci) != name) continue;

@@ -1,7 +1,8 @@
 // The names by which one run's profile file can speak of classes to another run.
 //
-// A class of a built-in loader has its own. A lambda's class is called after the invokedynamic that made it, as
-// in "Demo.main([Ljava/lang/String;)V@12". No other hidden class has one, nor a class of the program's loaders.
+// A class of a built-in loader has its own. A lambda's class is called after the invokedynamic that made it,
+// as in "Demo.main([Ljava/lang/String;)V@12". No other hidden class has one, nor a class of the program's
+// loaders.
 #pragma once
 
 #include <string>

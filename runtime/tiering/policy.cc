@@ -12,6 +12,7 @@
 #include "runtime/classes/class.h"
 #include "runtime/flags.h"
 #include "runtime/interpreter/frame.h"
+#include "runtime/jdk/privileged_calls.h"
 #include "runtime/threads/futex.h"
 #include "runtime/tiering/calls.h"
 #include "runtime/tiering/code_cache.h"
@@ -20,7 +21,6 @@
 #include "runtime/tiering/compile_queue.h"
 #include "runtime/tiering/method_history.h"
 #include "runtime/tiering/tiering.h"
-#include "runtime/jdk/privileged_calls.h"
 
 namespace fathom::vm {
 

@@ -13,12 +13,12 @@
 #include "compiler/dump/recording.h"
 #include "compiler/support/files.h"
 #include "compiler/support/status_macros.h"
-#include "runtime/classes/java_call.h"
 #include "runtime/classes/class_loader.h"
+#include "runtime/classes/java_call.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/thread.h"
-#include "runtime/tiering/method_history.h"
 #include "runtime/tiering/lasting_names.h"
+#include "runtime/tiering/method_history.h"
 
 namespace fathom::vm {
 namespace {
@@ -63,7 +63,8 @@ Json DescribeRow(const LastingNames& names, const host::TypeRow& row) {
   return {{"classes", classes}, {"others", others}, {"nulls", row.nulls}};
 }
 
-void DescribeProfile(const LastingNames& names, const Method& method, const host::Profile& profile, Json& entry) {
+void DescribeProfile(const LastingNames& names, const Method& method, const host::Profile& profile,
+                     Json& entry) {
   entry["invocations"] = profile.cells[host::Profile::kInvocations];
   entry["handlers"] = ArrayOf(HandlerCounts(method, profile));
   entry["sites"] = Json::array();
@@ -213,7 +214,8 @@ std::string ProfileFileText() {
   std::vector<std::string> lines;
   MethodHistory::ForEach([&](MethodHistory& history) {
     const bool has_content = history.profile != nullptr || !history.LostBets().empty();
-    if (has_content && !names.Of(history.method->owner()).empty()) lines.push_back(DescribeMethod(names, history));
+    if (has_content && !names.Of(history.method->owner()).empty())
+      lines.push_back(DescribeMethod(names, history));
   });
   std::ranges::sort(lines);
   return absl::StrCat(R"({"format":")", kFormat, R"(","version":)", kVersion, ",\"methods\":[\n",

@@ -14,6 +14,7 @@
 #include "runtime/classes/mirror.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/heap/heap.h"
+#include "runtime/jdk/privileged_calls.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/mark_word.h"
 #include "runtime/threads/safepoint.h"
@@ -21,7 +22,6 @@
 #include "runtime/tiering/compile_commands.h"
 #include "runtime/tiering/method_history.h"
 #include "runtime/tiering/policy.h"
-#include "runtime/jdk/privileged_calls.h"
 
 // Thread has no virtual base, which is all that offsetof needs in practice.
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"

@@ -1,11 +1,12 @@
 // Finding and defining classes, the boot loader's packages, and native libraries.
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <mutex>
 #include <string>
 #include <vector>
-#include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/descriptor.h"
 #include "runtime/classes/access.h"
@@ -18,7 +19,6 @@
 #include "runtime/jdk/jni/functions.h"
 #include "runtime/jdk/native_table.h"
 #include "runtime/jdk/natives/classes.h"
-#include "absl/strings/match.h"
 
 namespace fathom::vm {
 namespace {

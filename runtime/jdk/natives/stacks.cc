@@ -1,24 +1,24 @@
 // What Java asks about its own stack: traces, StackWalker, callers and access-control contexts.
 #include <algorithm>
 #include <bit>
-#include <vector>
 #include <utility>
+#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "compiler/support/check.h"
 #include "runtime/classes/class_loader.h"
 #include "runtime/classes/exceptions.h"
+#include "runtime/classes/frame_names.h"
 #include "runtime/classes/java_call.h"
 #include "runtime/classes/java_string.h"
 #include "runtime/classes/stack_trace.h"
 #include "runtime/interpreter/frame.h"
 #include "runtime/jdk/jdk_objects.h"
 #include "runtime/jdk/native_table.h"
+#include "runtime/jdk/privileged_calls.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/frames.h"
-#include "runtime/jdk/privileged_calls.h"
-#include "absl/container/inlined_vector.h"
-#include "runtime/classes/frame_names.h"
 
 namespace fathom::vm {
 namespace {

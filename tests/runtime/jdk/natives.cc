@@ -199,8 +199,8 @@ jchar Java_HotNatives_toChar(JNIEnv*, jclass, jint bits) { return static_cast<jc
 jshort Java_HotNatives_toShort(JNIEnv*, jclass, jint bits) { return static_cast<jshort>(bits); }
 jlong Java_HotNatives_toLong(JNIEnv*, jclass, jint high, jint low) { return jlong{high} * (1LL << 32) + low; }
 
-jobject Java_HotNatives_pick(JNIEnv* env, jobject self, jint index, jobject a, jobject b, jobject c, jobject d,
-                             jobject e, jobject f, jobject g) {
+jobject Java_HotNatives_pick(JNIEnv* env, jobject self, jint index, jobject a, jobject b, jobject c,
+                             jobject d, jobject e, jobject f, jobject g) {
   jclass klass = env->GetObjectClass(self);
   env->PushLocalFrame(1);
   env->CallStaticVoidMethod(klass, env->GetStaticMethodID(klass, "moveObjects", "(I)V"), index);

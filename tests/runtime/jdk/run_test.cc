@@ -53,7 +53,8 @@ TEST(Programs, AUsersLibrary) {
 }
 
 TEST(Programs, NativesFromCompiledCode) {
-  const std::string arguments = "-cp " + Programs() + " HotNatives " + Absolute("tests/runtime/jdk/libnatives.so");
+  const std::string arguments =
+      "-cp " + Programs() + " HotNatives " + Absolute("tests/runtime/jdk/libnatives.so");
   const std::string expected = ExpectAsOnHotSpot("-Xbatch " + arguments);
   EXPECT_THAT(expected, ::testing::EndsWith("\n[0]"));
   EXPECT_EQ(Fathom("-Xbatch -XX:+DeoptimizeALot -XX:Tier4InvocationThreshold=200 " + arguments), expected);
@@ -63,7 +64,8 @@ TEST(Programs, NativesFromCompiledCode) {
 
 TEST(Programs, ClosingASharedScope) {
   EXPECT_THAT(Fathom("-Xbatch --add-modules jdk.incubator.foreign -cp " + Programs() + " ClosingScope"),
-              ::testing::AllOf(HasSubstr("reader threw java.lang.IllegalStateException"), ::testing::EndsWith("closed\n[0]")));
+              ::testing::AllOf(HasSubstr("reader threw java.lang.IllegalStateException"),
+                               ::testing::EndsWith("closed\n[0]")));
 }
 
 TEST(Launcher, Endings) {
