@@ -57,7 +57,11 @@ class BlockFinder {
     StartAt(0);
     for (Instruction instruction : BytecodeStream(code_.bytes)) {
       if (!instruction.Has(bytecode::kBranches | bytecode::kSwitches | bytecode::kStops)) continue;
-      instruction.ForEachTarget([&](int target) { StartAt(target); });
+      instruction.ForEachTarget([&](int target) {
+        StartAt(target);
+        // The runtime may throw at a loop's poll, so its state must have what the handlers read.
+        block_at_[target]->has_exception_edge |= target <= instruction.bci();
+      });
       StartAt(instruction.next_bci());
       has_subroutines_ |= IsJsr(instruction.op());
     }
@@ -69,7 +73,7 @@ class BlockFinder {
   }
 
   void Fill(BytecodeBlock& block) {
-    bool can_throw = false;
+    bool can_throw = block.has_exception_edge;
     accesses_.clear();
     block.end = block.start;
     do {

@@ -8,6 +8,7 @@
 #include "runtime/classes/loading.h"
 #include "runtime/classes/mirror.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/heap/metadata_limit.h"
 #include "runtime/jdk/well_known.h"
 
 namespace fathom::vm {
@@ -35,6 +36,7 @@ Class* ArrayClassOf(Thread* thread, Class* component) {
     if (supertype == component) continue;
     if (supertypes.emplace_back(ArrayClassOf(thread, supertype)) == nullptr) return nullptr;
   }
+  if ((component->is_array() || !component->loader->is_boot()) && !EnsureMetadataRoom(thread)) return nullptr;
   Class* klass = BuildArrayClass(JavaKind::kReference, component, supertypes);
   if (!CreateMirror(thread, klass)) return nullptr;
   uint32_t winner = 0;

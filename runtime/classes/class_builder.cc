@@ -16,6 +16,7 @@
 #include "runtime/classes/pool_entry.h"
 #include "runtime/classes/supertypes.h"
 #include "runtime/flags.h"
+#include "runtime/heap/metadata_limit.h"
 #include "runtime/jdk/special_classes.h"
 #include "runtime/jdk/well_known.h"
 
@@ -207,6 +208,7 @@ Class* BuildClass(MetadataSpace& space, ClassParts parts, const VtablePlan& vtab
   Class* klass = AllocateClass(space, vtable.length());
   const ClassFile* file = space.New<std::unique_ptr<ClassFile>>(std::move(parts.file))->get();
   klass->file = file;
+  ChargeToSpace(space, file->bytes.size());
   klass->name = parts.is_hidden ? CopyText(space, absl::StrFormat("%s+0x%016x", parts.name, klass->address()))
                                 : file->name;
   klass->loader = parts.loader;

@@ -8,8 +8,8 @@
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/java_call.h"
 #include "runtime/classes/java_string.h"
-#include "runtime/classes/loading.h"
 #include "runtime/classes/mirror.h"
+#include "runtime/classes/package_access.h"
 #include "runtime/classes/pool_entry.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/invoke_upcalls.h"
@@ -72,9 +72,7 @@ Class* ResolveClassAt(Thread* thread, Class* context, int pool_index) {
   PoolEntry& entry = context->pool_entries[pool_index];
   if (entry.is_resolved()) return entry.klass();
   if (entry.RepeatFailure(thread)) return nullptr;
-  const absl::string_view name = context->file->pool.ClassNameAt(pool_index);
-  Class* klass =
-      thread != nullptr ? LoadClass(thread, context->loader, name) : FindLoadedClass(context->loader, name);
+  Class* klass = LoadClassFor(thread, context, context->file->pool.ClassNameAt(pool_index));
   if (klass != nullptr && !CanAccessClass(context, klass)) {
     klass = Refuse(thread, kIllegalAccessError, [&] { return DescribeClassAccessFailure(context, klass); });
   }

@@ -19,6 +19,8 @@
 #include "runtime/classes/exceptions.h"
 #include "runtime/classes/loader_constraints.h"
 #include "runtime/classes/mirror.h"
+#include "runtime/classes/package_access.h"
+#include "runtime/heap/metadata_limit.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/thread.h"
 
@@ -76,7 +78,8 @@ std::unique_ptr<ClassFile> Parse(Thread* thread, ClassDefinition& definition) {
   return *std::move(file);
 }
 
-bool LoadSupertypes(Thread* thread, ClassParts& parts, std::vector<Class*>& interfaces) {
+bool LoadSupertypes(Thread* thread, ClassParts& parts, Handle protection_domain,
+                    std::vector<Class*>& interfaces) {
   const ClassFile& file = *parts.file;
   const Derivation derivation(parts.loader, parts.name);
   if (!parts.is_hidden && derivation.is_circular()) return Throw(thread, kClassCircularityError, parts.name);
@@ -86,8 +89,12 @@ bool LoadSupertypes(Thread* thread, ClassParts& parts, std::vector<Class*>& inte
     return Throw(thread, kIncompatibleClassChangeError,
                  absl::StrCat("class ", bytecode::ExternalName(parts.name), " ", why));
   };
+  const auto load = [&](absl::string_view name) {
+    Class* supertype = LoadClass(thread, parts.loader, name);
+    return CheckPackageAccess(thread, parts.loader, *protection_domain, supertype);
+  };
   for (const int index : file.interfaces) {
-    Class* interface = interfaces.emplace_back(LoadClass(thread, parts.loader, file.pool.ClassNameAt(index)));
+    Class* interface = interfaces.emplace_back(load(file.pool.ClassNameAt(index)));
     if (interface == nullptr) return false;
     if (interface->is_interface) continue;
     return refuse(absl::StrFormat("can not implement %s, because it is not an interface (%s)",
@@ -95,7 +102,7 @@ bool LoadSupertypes(Thread* thread, ClassParts& parts, std::vector<Class*>& inte
   }
   parts.interfaces = interfaces;
   if (file.super_name.empty()) return true;
-  parts.super = LoadClass(thread, parts.loader, file.super_name);
+  parts.super = load(file.super_name);
   if (parts.super == nullptr) return false;
   if (parts.super->is_interface)
     return refuse("has interface " + parts.super->ExternalName() + " as super class");
@@ -174,10 +181,12 @@ Class* Derive(Thread* thread, ClassDefinition& definition) {
   parts.is_hidden = definition.is_hidden;
   parts.is_trusted = loader->is_privileged() || definition.honours_vm_annotations;
   std::vector<Class*> interfaces;
-  if (!LoadSupertypes(thread, parts, interfaces)) return nullptr;
+  if (!LoadSupertypes(thread, parts, definition.protection_domain, interfaces)) return nullptr;
   parts.package = loader->PackageNamed(bytecode::PackageOf(parts.name));
   const VtablePlan vtable(*parts.file, parts.super, parts.package);
   if (!CheckSupertypes(thread, parts, vtable)) return nullptr;
+  // The JDK's own classes are only so many, and a program needs some of them to report the error.
+  if ((!loader->is_boot() || definition.is_hidden) && !EnsureMetadataRoom(thread)) return nullptr;
 
   const bool has_own_space = definition.is_hidden && !definition.is_strongly_held;
   MetadataSpace* space = has_own_space ? MetadataSpace::Create() : loader->space;

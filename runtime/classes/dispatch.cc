@@ -22,11 +22,16 @@ constexpr uint32_t kScramble = 0x9e3779b1;
 constexpr uint32_t kUnscramble = 0x0e8b2f51;
 constexpr int kRotation = 14;
 static_assert(kScramble * kUnscramble == 1);
+// A method is aligned, so this bit of its address is free.
+constexpr uint32_t kVirtualBit = 1;
 
 // A table doubles until it has no collision, up to this size. Then the newer entry wins.
 constexpr size_t kMaxInterfaceTableSize = 1 << kRotation;
 
 using InterfaceTable = std::span<std::atomic<uint64_t>>;
+
+uint32_t Scramble(uint32_t address) { return std::rotl(address * kScramble, kRotation); }
+uint32_t Unscramble(uint32_t selector) { return std::rotr(selector, kRotation) * kUnscramble; }
 
 uint32_t SelectorIn(uint64_t entry) { return static_cast<uint32_t>(entry); }
 
@@ -78,6 +83,13 @@ Selection SelectThroughInterface(Class* receiver, Method* resolved) {
   return selection;
 }
 
+Method* BuildStandIn(Class* holder, Method* interface_method, MethodKind kind) {
+  Method* stand_in = BuildSyntheticMethod(holder, interface_method->name, interface_method->descriptor,
+                                          bytecode::kAccPublic, kind);
+  stand_in->counterpart = interface_method;
+  return stand_in;
+}
+
 std::string DescribeMissingImplementation(Class* receiver, Method* resolved, Method* selected) {
   std::string signature = resolved->PrettyName();
   const std::string holder = resolved->owner()->ExternalName();
@@ -103,12 +115,10 @@ std::string DescribeConflict(Class* receiver, Method* resolved) {
 
 }  // namespace
 
-uint32_t SelectorOf(const Method* interface_method) {
-  return std::rotl(interface_method->address() * kScramble, kRotation);
-}
+uint32_t SelectorOf(const Method* interface_method) { return Scramble(interface_method->address()); }
 
-Method* MethodOfSelector(uint32_t selector) {
-  return Method::At(std::rotr(selector, kRotation) * kUnscramble);
+uint32_t VirtualSelectorOf(const Method* interface_method) {
+  return Scramble(interface_method->address() | kVirtualBit);
 }
 
 absl::InlinedVector<Method*, 2> MostSpecificInterfaceMethods(Class* klass, absl::string_view name,
@@ -134,11 +144,15 @@ Selection Select(Class* receiver, Method* resolved) {
 }
 
 Method* LookUpInterfaceMethod(Class* receiver, uint32_t selector) {
-  Method* resolved = MethodOfSelector(selector);
-  const Selection selection = SelectThroughInterface(receiver, resolved);
-  if (selection.error != SelectionError::kNone) return DispatcherOf(resolved);
-  AddInterfaceEntry(receiver, uint64_t{selection.method->address()} << 32 | selector);
-  return selection.method;
+  const uint32_t address = Unscramble(selector);
+  Method* resolved = Method::At(address & ~kVirtualBit);
+  auto [selected, error] = SelectThroughInterface(receiver, resolved);
+  if (error != SelectionError::kNone && error != SelectionError::kNotPublic) return DispatcherOf(resolved);
+  if (error == SelectionError::kNotPublic && (address & kVirtualBit) == 0) {
+    selected = BuildStandIn(receiver, resolved, MethodKind::kAbstract);
+  }
+  AddInterfaceEntry(receiver, uint64_t{selected->address()} << 32 | selector);
+  return selected;
 }
 
 Method* SelectMethod(Class* receiver, Method* resolved) {
@@ -149,10 +163,7 @@ Method* SelectMethod(Class* receiver, Method* resolved) {
 
 Method* DispatcherOf(Method* interface_method) {
   if (Method* existing = interface_method->counterpart.load(std::memory_order_acquire)) return existing;
-  Method* dispatcher =
-      BuildSyntheticMethod(interface_method->owner(), interface_method->name, interface_method->descriptor,
-                           bytecode::kAccPublic, MethodKind::kDispatcher);
-  dispatcher->counterpart = interface_method;
+  Method* dispatcher = BuildStandIn(interface_method->owner(), interface_method, MethodKind::kDispatcher);
   Method* winner = nullptr;
   return interface_method->counterpart.compare_exchange_strong(winner, dispatcher) ? dispatcher : winner;
 }

@@ -14,7 +14,9 @@ namespace fathom::vm {
 
 // Names an interface's method in interface method tables. Never 0.
 uint32_t SelectorOf(const Method* interface_method);
-Method* MethodOfSelector(uint32_t selector);
+// The same for an invokevirtual that resolved to it. Unlike invokeinterface, that may select a method that is
+// not public.
+uint32_t VirtualSelectorOf(const Method* interface_method);
 
 // Selects, and fills the table's entry. This is RuntimeCall::kLookupInterfaceMethod.
 Method* LookUpInterfaceMethod(Class* receiver, uint32_t selector);
@@ -52,7 +54,8 @@ inline bool IsSelectionFailure(const Method* selected) {
   return selected->kind == MethodKind::kAbstract || selected->kind == MethodKind::kDispatcher;
 }
 
-// A statically bound stand-in for an interface's method: it selects on its receiver, then calls or throws.
+// A statically bound stand-in for an interface's method: it selects on its receiver as invokevirtual does,
+// then calls or throws.
 Method* DispatcherOf(Method* interface_method);
 
 // Throws what a call of `resolved` on `receiver` throws when selection fails.

@@ -50,12 +50,14 @@ Answer* UnanimousAnswer(Class* root, absl::FunctionRef<Answer*(Class*)> ask) {
 
 }  // namespace
 
+Method* TargetIn(Class* receiver, Method* resolved) {
+  if (!receiver->IsSubtypeOf(resolved->owner())) return nullptr;
+  const Selection selection = Select(receiver, resolved);
+  return selection.error == SelectionError::kNone ? selection.method : nullptr;
+}
+
 Method* UniqueTarget(Class* klass, Method* resolved) {
-  return UnanimousAnswer<Method>(klass, [&](Class* receiver) -> Method* {
-    if (!receiver->IsSubtypeOf(resolved->owner())) return nullptr;
-    const Selection selection = Select(receiver, resolved);
-    return selection.error == SelectionError::kNone ? selection.method : nullptr;
-  });
+  return UnanimousAnswer<Method>(klass, [&](Class* receiver) { return TargetIn(receiver, resolved); });
 }
 
 Class* UniqueConcreteSubclass(Class* klass) {

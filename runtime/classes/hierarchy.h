@@ -9,6 +9,9 @@
 
 namespace fathom::vm {
 
+// What a call reaches on this one receiver. Null if it throws.
+Method* TargetIn(Class* receiver, Method* resolved);
+
 // See host::Host. An answer holds until OnClassAdded is called with a subtype of `klass`.
 Method* UniqueTarget(Class* klass, Method* resolved);
 Class* UniqueConcreteSubclass(Class* klass);

@@ -13,6 +13,7 @@
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/loader_constraints.h"
 #include "runtime/classes/loading.h"
+#include "runtime/classes/package_access.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tiering/tiering.h"
 
@@ -25,7 +26,7 @@ class VerifierView : public bytecode::ClassHierarchy {
 
   Handle Current() override { return current_; }
   absl::StatusOr<Handle> Load(absl::string_view name) override {
-    if (const Class* klass = LoadClass(thread_, current_->loader, name)) return klass;
+    if (const Class* klass = LoadClassFor(thread_, current_, name)) return klass;
     return absl::AbortedError("an exception is pending");
   }
   Handle SuperOf(Handle klass) override { return ClassOf(klass)->superclass(); }

@@ -9,6 +9,7 @@
 #include "runtime/classes/field_layout.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/loading.h"
+#include "runtime/classes/package_access.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/thread.h"
@@ -92,7 +93,7 @@ std::string DescriptorOfMirror(Ref mirror) {
 Ref LoadMirror(Thread* thread, absl::string_view descriptor, Class* context) {
   const JavaKind kind = KindOfDescriptor(descriptor[0]);
   if (kind != JavaKind::kReference) return PrimitiveMirror(kind);
-  const Class* klass = LoadClass(thread, context->loader, bytecode::ClassNameOf(descriptor));
+  const Class* klass = LoadClassFor(thread, context, bytecode::ClassNameOf(descriptor));
   return klass == nullptr ? Ref() : klass->mirror;
 }
 

@@ -118,7 +118,8 @@ std::optional<CallSiteLink> ResolveCallSite(Thread* thread, Method* method, int 
   }
   const bool needs_selector = instruction.op() != Bytecode::kInvokespecial && !target->is_statically_bound &&
                               target->vtable_offset == 0;
-  return CallSiteLink{target, query.klass, nullptr, needs_selector ? SelectorOf(target) : 0};
+  const auto selector_of = instruction.op() == Bytecode::kInvokevirtual ? VirtualSelectorOf : SelectorOf;
+  return CallSiteLink{target, query.klass, nullptr, needs_selector ? selector_of(target) : 0};
 }
 
 }  // namespace fathom::vm

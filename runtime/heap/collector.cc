@@ -8,6 +8,7 @@
 #include "runtime/heap/compactor.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/heap_verifier.h"
+#include "runtime/heap/metadata_limit.h"
 #include "runtime/heap/metadata_spaces.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/scavenger.h"
@@ -98,7 +99,7 @@ bool Collector::OldHasRoomFor(size_t bytes) const { return generations.old.used(
 
 bool Collector::IsExhaustedBy(size_t bytes) const { return bytes + max_ / 64 > Room(); }
 
-bool Collector::HasMetadataGrown() const { return LowMemoryInUse() > metadata_limit_; }
+bool Collector::HasMetadataGrown() const { return MetadataInUse() > metadata_limit_; }
 
 void Collector::Collect(Effort effort, size_t wanted, const char* cause) {
   const int64_t start = MonotonicNanoseconds();
@@ -152,7 +153,7 @@ void Collector::CollectFull(Effort effort, size_t wanted) {
   const size_t goal = std::max(live + std::max(live * 3 / 2, kMinOldGrowth), initial_ - initial_ / 3);
   // Near the maximum, the old generation and eden share what is left.
   old_limit_ = std::min(goal, max_ - std::min(eden_goal_, (max_ - std::min(live, max_)) / 2));
-  metadata_limit_ = LowMemoryInUse() + std::max(LowMemoryInUse() / 2, kMinMetadataGrowth);
+  metadata_limit_ = MetadataInUse() + std::max(MetadataInUse() / 2, kMinMetadataGrowth);
 
   char* const keep =
       AlignUp(std::max(generations.old.top, generations.old.start + old_limit_), kHugePageSize);

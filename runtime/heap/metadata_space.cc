@@ -21,6 +21,7 @@ constexpr size_t kChunkDoublings = 7;
 struct Registry {
   std::mutex mutex;
   code::RangeAllocator low_memory;
+  size_t low_memory_size;
   std::vector<MetadataSpace*> spaces;
   std::vector<Ref*> young_roots;
 };
@@ -41,11 +42,13 @@ bool ReserveLowMemory() {
     char* start = ReserveBetween(256 * kMegabyte, 2 * kGigabyte, size);
     if (start == nullptr) continue;
     PreferHugePages(start, size);
-    registry = new Registry{{}, {reinterpret_cast<uintptr_t>(start), size}, {}, {}};
+    registry = new Registry{{}, {reinterpret_cast<uintptr_t>(start), size}, size, {}, {}};
     return true;
   }
   return false;
 }
+
+size_t LowMemorySize() { return registry->low_memory_size; }
 
 void* AllocateLowMemory(size_t bytes) {
   const std::lock_guard lock(registry->mutex);

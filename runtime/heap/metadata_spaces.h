@@ -1,5 +1,5 @@
 // The collector's view of all the metadata spaces. The world is stopped for everything but
-// ReserveLowMemory.
+// the first two functions.
 #pragma once
 
 #include "absl/functional/function_ref.h"
@@ -8,6 +8,7 @@
 namespace fathom::vm {
 
 bool ReserveLowMemory();
+size_t LowMemorySize();
 
 class MetadataSpaces {
  public:

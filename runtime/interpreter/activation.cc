@@ -11,6 +11,7 @@
 #include "runtime/interpreter/unreadable_locals.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/stack_overflow.h"
 #include "runtime/tiering/tiering.h"
 
 namespace fathom::vm {
@@ -110,10 +111,18 @@ void LockMethod(Thread* thread, InterpreterFrame* frame) {
   MonitorEnter(thread, object);
 }
 
-void EnterSlowly(Thread* thread, InterpreterFrame* frame) {
+InterpreterFrame* PushFrameOrOverflow(Thread* thread, Method* method, Slot* locals) {
+  const bool has_reserve = method->Has(bytecode::kReservedStackAccess) || MayUseReservedStack(thread);
+  InterpreterFrame* frame =
+      PushFrame(thread, method, locals, kSlotStackReserve - (has_reserve ? kReservedStackSize : 0));
+  if (frame == nullptr) thread->ThrowStackOverflowError();
+  return frame;
+}
+
+bool EnterSlowly(Thread* thread, InterpreterFrame* frame) {
   if (frame->method->is_synchronized) LockMethod(thread, frame);
   if (frame->method->tiering.invocation_countdown < 0) OnInvocationCountdown(thread, frame->method);
-  thread->Poll();
+  return ServeRequests(thread);
 }
 
 void LockObject(Thread* thread, InterpreterFrame* frame, Ref object) {
@@ -155,10 +164,11 @@ Method* Redirect(Thread* thread, Method* callee, const Slot* arguments) {
   }
   Class* receiver = arguments[0].ref().klass();
   if (callee->kind == MethodKind::kDispatcher) {
-    callee = callee->counterpart;
-    Method* selected = SelectMethod(receiver, callee);
-    if (!IsSelectionFailure(selected)) return selected;
+    Method* selected = InterfaceMethodAt(receiver, VirtualSelectorOf(callee->counterpart));
+    if (selected != callee) return selected;
   }
+  // What the VM made up stands for an interface's method.
+  if (callee->info == nullptr) callee = callee->counterpart;
   ThrowSelectionError(thread, receiver, callee);
   return nullptr;
 }

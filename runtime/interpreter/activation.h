@@ -11,6 +11,7 @@
 #include "runtime/classes/class.h"
 #include "runtime/interpreter/frame.h"
 #include "runtime/interpreter/quick_code.h"
+#include "runtime/threads/async_requests.h"
 #include "runtime/threads/thread.h"
 
 namespace fathom::vm {
@@ -63,15 +64,20 @@ inline void PopFrame(Thread* thread, const InterpreterFrame* frame) {
 
 void LockMethod(Thread* thread, InterpreterFrame* frame);
 
-// Takes a synchronized method's lock, counts the call, and stops for the collector if asked.
-void EnterSlowly(Thread* thread, InterpreterFrame* frame);
+// For a frame that did not fit. Null, with a StackOverflowError pending, unless it may use the reserve.
+InterpreterFrame* PushFrameOrOverflow(Thread* thread, Method* method, Slot* locals);
 
-inline void Enter(Thread* thread, InterpreterFrame* frame) {
+// Takes a synchronized method's lock, counts the call, and does what is asked of the thread. False if it
+// threw.
+bool EnterSlowly(Thread* thread, InterpreterFrame* frame);
+
+inline bool Enter(Thread* thread, InterpreterFrame* frame) {
   Method* method = frame->method;
-  if (--method->tiering.invocation_countdown < 0 || method->is_synchronized || thread->is_poll_requested())
+  if (--method->tiering.invocation_countdown < 0 || method->is_synchronized || IsCalledAway(thread))
       [[unlikely]] {
-    EnterSlowly(thread, frame);
+    return EnterSlowly(thread, frame);
   }
+  return true;
 }
 
 // monitorenter and monitorexit.

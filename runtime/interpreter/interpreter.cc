@@ -56,7 +56,8 @@ Value Interpret(Thread* thread, Method* method, const Value* arguments) {
     return CallOut(thread, method, slots);
   }
   InterpreterFrame* frame = PushFrame(thread, method, slots);
-  if (frame == nullptr) return Overflow(thread);
+  if (frame == nullptr) frame = PushFrameOrOverflow(thread, method, slots);
+  if (frame == nullptr) return {};
   frame->is_entry = true;
   if (!thread->CheckStack()) {
     PopFrame(thread, frame);

@@ -76,7 +76,7 @@ using bytecode::ReadU2;
 #define JUMP(distance) {                                                                                     \
     const int32_t offset = (distance);                                                                       \
     pc += offset;                                                                                            \
-    if (offset <= 0 && (--frame->method->tiering.back_edge_countdown < 0 || thread->is_poll_requested()))    \
+    if (offset <= 0 && (--frame->method->tiering.back_edge_countdown < 0 || IsCalledAway(thread)))           \
       goto back_edge;                                                                                        \
     NEXT(0)                                                                                                  \
   }
@@ -244,7 +244,7 @@ Value RunFrames(Thread* thread) {
 
   back_edge: {
     SAVE();
-    thread->Poll();
+    if (IsCalledAway(thread) && !ServeRequests(thread)) goto unwind;
     if (frame->method->tiering.back_edge_countdown >= 0) NEXT(0)
     const std::optional<Value> result = OnBackEdgeCountdown(thread, *frame);
     if (!result) {
@@ -304,7 +304,7 @@ Value RunFrames(Thread* thread) {
   CallStatic:   callee = pool[OPERAND].method(); goto call;
   CallBound:    { FIND_RECEIVER(pool[OPERAND].method()); } goto call;
   CallVirtual:  { FIND_RECEIVER(pool[OPERAND].method()); callee = receiver.klass()->VirtualMethodAt(callee->vtable_offset); } goto call;
-  CallSelected: { FIND_RECEIVER(pool[OPERAND].method()); callee = SelectMethod(receiver.klass(), callee); } goto call;
+  CallSelected: { FIND_RECEIVER(pool[OPERAND].method()); callee = InterfaceMethodAt(receiver.klass(), VirtualSelectorOf(callee)); } goto call;
   CallSpecial: {
     FIND_RECEIVER(Method::At(pool[OPERAND].special_target));
     // The verifier lets any object pass for an interface.
@@ -343,13 +343,15 @@ Value RunFrames(Thread* thread) {
       callee = Redirect(thread, callee, stack.top);
       if (callee == nullptr) goto unwind;
     }
-    if (InterpreterFrame* inner = PushFrame(thread, callee, stack.top)) [[likely]] {
+    {
+      InterpreterFrame* inner = PushFrame(thread, callee, stack.top);
+      if (inner == nullptr) [[unlikely]] inner = PushFrameOrOverflow(thread, callee, stack.top);
+      if (inner == nullptr) goto unwind;
       frame = inner;
-      Enter(thread, frame);
-      RESTORE();
-      NEXT(0)
     }
-    THROW(thread->ThrowStackOverflowError())
+    if (!Enter(thread, frame)) goto unwind;
+    RESTORE();
+    NEXT(0)
 
   Ireturn:
     if (const JavaKind kind = frame->method->result; kind != JavaKind::kInt) stack.Push(Narrow(kind, stack.Pop<int32_t>()));

@@ -1,7 +1,10 @@
 #include "runtime/threads/blocking.h"
 
+#include <immintrin.h>
 #include <sched.h>
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
 
 #include "runtime/classes/exceptions.h"
@@ -12,13 +15,52 @@
 namespace fathom::vm {
 namespace {
 
-// The values of Thread::park_permit.
+// A permit is a futex word that one thread waits for and any may give.
+using Permit = std::atomic<uint32_t>;
 constexpr uint32_t kNoPermit = 0;
-constexpr uint32_t kPermit = 1;
-constexpr uint32_t kParked = 2;
+constexpr uint32_t kGiven = 1;
+constexpr uint32_t kAsleep = 2;
 
-void GivePermit(Thread& thread) {
-  if (thread.park_permit.exchange(kPermit) == kParked) FutexWakeOne(thread.park_permit);
+// Longer than it takes to wake a thread, or two that answer each other would never find the other spinning.
+constexpr int64_t kSpinNanoseconds = 30'000;
+constexpr int kLooksBetweenYields = 24;
+// A thread spins only while its debt is low. A failure adds one for each such span that it took, and every
+// wait pays one off. So that span is the most that spinning in vain costs a wait, on average.
+constexpr int64_t kNanosecondsPerDebt = 250;
+constexpr uint32_t kMaxDebtToSpin = 256;
+constexpr int64_t kMaxDebt = 1 << 16;
+
+void Give(Permit& permit) {
+  if (permit.exchange(kGiven) == kAsleep) FutexWakeOne(permit);
+}
+
+bool IsGivenSoon(const Permit& permit) {
+  for (int i = 0; i < kLooksBetweenYields; ++i) {
+    if (permit.load(std::memory_order_relaxed) == kGiven) return true;
+    _mm_pause();
+  }
+  return false;
+}
+
+// It yields, since the giver may be waiting for this very processor.
+void SpinFor(Thread* thread, const Permit& permit, int64_t deadline) {
+  if (thread->spin_debt > 0 && --thread->spin_debt >= kMaxDebtToSpin) return;
+  const int64_t start = MonotonicNanoseconds();
+  int64_t now = start;
+  for (; now < std::min(deadline, start + kSpinNanoseconds); now = MonotonicNanoseconds()) {
+    if (IsGivenSoon(permit)) return;
+    sched_yield();
+  }
+  thread->spin_debt += static_cast<uint32_t>(std::min((now - start) / kNanosecondsPerDebt, kMaxDebt));
+}
+
+// In the safe state. False if the deadline passed first.
+bool SleepFor(Permit& permit, int64_t deadline) {
+  if (uint32_t expected = kNoPermit; permit.compare_exchange_strong(expected, kAsleep)) {
+    while (permit == kAsleep && FutexWait(permit, kAsleep, deadline)) {
+    }
+  }
+  return permit.exchange(kNoPermit) == kGiven;
 }
 
 int64_t MillisecondsSinceEpoch() {
@@ -56,18 +98,14 @@ void ThrowInterrupted(Thread* thread, absl::string_view message) {
 void WaitForWake(Thread* thread, ThreadStatus status, Ref blocker, int64_t deadline) {
   const HandleScope scope(thread);
   const Handle handle = thread->NewHandle(blocker);
-  for (;;) {
-    const uint32_t wakes = thread->wake_permit;
-    if (thread->is_notified || IsInterrupted(thread)) return;
+  while (!thread->is_notified && !IsInterrupted(thread)) {
     const Blocked blocked(thread, status, *handle);
-    if (!FutexWait(thread->wake_permit, wakes, deadline)) return;
+    if (status != ThreadStatus::kSleeping) SpinFor(thread, thread->wake_permit, deadline);
+    if (!SleepFor(thread->wake_permit, deadline)) return;
   }
 }
 
-void Wake(Thread& thread) {
-  ++thread.wake_permit;
-  FutexWakeOne(thread.wake_permit);
-}
+void Wake(Thread& thread) { Give(thread.wake_permit); }
 
 void Sleep(Thread* thread, int64_t milliseconds) {
   if (milliseconds < 0) {
@@ -88,25 +126,22 @@ void Interrupt(Ref thread_object) {
   Thread* target = ThreadOf(thread_object);
   if (target == nullptr) return;
   Wake(*target);
-  GivePermit(*target);
+  Give(target->park_permit);
 }
 
 void Unpark(Ref thread_object) {
-  if (Thread* target = thread_object ? ThreadOf(thread_object) : nullptr) GivePermit(*target);
+  if (Thread* target = thread_object ? ThreadOf(thread_object) : nullptr) Give(target->park_permit);
 }
 
 void Park(Thread* thread, bool is_absolute, int64_t time) {
-  if (thread->park_permit.exchange(kNoPermit) == kPermit || IsInterrupted(thread)) return;
+  if (thread->park_permit.exchange(kNoPermit) == kGiven || IsInterrupted(thread)) return;
   if (time < 0 || (is_absolute && time <= MillisecondsSinceEpoch())) return;
   const int64_t deadline = is_absolute ? DeadlineAfterMilliseconds(time - MillisecondsSinceEpoch())
                            : time == 0 ? kNever
                                        : DeadlineAfter(time);
   const Blocked blocked(thread, time == 0 ? ThreadStatus::kParked : ThreadStatus::kParkedTimed, nullptr);
-  if (uint32_t expected = kNoPermit; thread->park_permit.compare_exchange_strong(expected, kParked)) {
-    while (thread->park_permit == kParked && FutexWait(thread->park_permit, kParked, deadline)) {
-    }
-  }
-  thread->park_permit = kNoPermit;
+  SpinFor(thread, thread->park_permit, deadline);
+  SleepFor(thread->park_permit, deadline);
 }
 
 }  // namespace fathom::vm

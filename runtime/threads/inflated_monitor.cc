@@ -2,6 +2,7 @@
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -16,11 +17,15 @@ namespace {
 
 constexpr int kFirstPauses = 32;
 constexpr int kLastPauses = 128;
+constexpr int64_t kFirstNapMilliseconds = 1;
+constexpr int64_t kLongestNapMilliseconds = 4096;
+constexpr size_t kMinGrowth = 1 << 16;
 
 struct Monitors {
   std::mutex mutex;
   std::vector<Monitor*> in_use;
   std::vector<Monitor*> free;
+  size_t limit = kMinGrowth;
 };
 
 Monitors& monitors = *new Monitors;
@@ -55,19 +60,34 @@ void Monitor::DeflateIdle(bool spares_contended) {
     monitors.free.push_back(monitor);
     return true;
   });
+  monitors.limit = 2 * monitors.in_use.size() + kMinGrowth;
+}
+
+bool Monitor::AreTooMany() {
+  const std::lock_guard guard(monitors.mutex);
+  return monitors.in_use.size() > monitors.limit;
+}
+
+void Monitor::ExitAll(Thread* thread) {
+  const std::lock_guard guard(monitors.mutex);
+  for (Monitor* monitor : monitors.in_use) {
+    if (monitor->owner() != thread->lock_id) continue;
+    monitor->recursions = 0;
+    monitor->Unlock();
+  }
 }
 
 void Monitor::VisitObjects(ReferenceVisitor& visitor) {
   for (Monitor* monitor : monitors.in_use) visitor.Visit(monitor->object);
 }
 
-bool Monitor::TryLock(uint32_t word) {
+bool Monitor::TryLock(const Thread* thread) {
   uint32_t expected = 0;
-  return lock.load(std::memory_order_relaxed) == 0 && lock.compare_exchange_strong(expected, word);
+  return lock.load(std::memory_order_relaxed) == 0 && lock.compare_exchange_strong(expected, thread->lock_id);
 }
 
 void Monitor::Enter(Thread* thread) {
-  if (TryLock(thread->lock_id)) return;
+  if (TryLock(thread)) return;
   if (owner() == thread->lock_id) {
     ++recursions;
     return;
@@ -78,26 +98,28 @@ void Monitor::Enter(Thread* thread) {
 }
 
 // It looks seldom, so that a busy owner keeps the lock and its cache line for many turns in a row.
-bool Monitor::Spin(uint32_t word) {
+bool Monitor::Spin(const Thread* thread) {
   for (int pauses = kFirstPauses; pauses <= kLastPauses; pauses *= 2) {
     for (int i = 0; i < pauses; ++i) _mm_pause();
-    if (TryLock(word)) return true;
+    if (TryLock(thread)) return true;
   }
   return false;
 }
 
+// Compiled code unlocks with a plain store, and reads `needs_wake` with no fence in between. So a wake-up
+// may, very rarely, be missed, and a sleeper looks again of its own accord.
 void Monitor::LockSlowly(Thread* thread) {
   was_contended = true;
-  if (Spin(thread->lock_id)) return;
+  if (Spin(thread)) return;
   const Blocked blocked(thread, ThreadStatus::kBlocked, object);
-  // Having slept, it cannot tell whether others still do.
-  const uint32_t own_word = thread->lock_id | kHasSleepers;
-  while (!TryLock(own_word)) {
-    uint32_t word = lock.load();
-    if (word == 0 || !lock.compare_exchange_strong(word, word | kHasSleepers)) continue;
-    FutexWait(lock, word | kHasSleepers);
-    if (TryLock(own_word) || Spin(own_word)) return;
+  ++sleepers;
+  for (int64_t nap = kFirstNapMilliseconds;; nap = std::min(nap * 4, kLongestNapMilliseconds)) {
+    needs_wake = 1;
+    if (TryLock(thread)) break;
+    FutexWait(needs_wake, 1, DeadlineAfterMilliseconds(nap));
+    if (TryLock(thread) || Spin(thread)) break;
   }
+  if (--sleepers != 0) needs_wake = 1;
 }
 
 void Monitor::Exit() {
@@ -106,9 +128,13 @@ void Monitor::Exit() {
 }
 
 void Monitor::Unlock() {
-  // While the lock is held, none of these threads can go on to wait elsewhere, or end.
-  while (notified != nullptr) Wake(*std::exchange(notified, notified->next_waiter));
-  if ((lock.exchange(0) & kHasSleepers) != 0) FutexWakeOne(lock);
+  // The list is good only while the lock is held: after that, its threads may go on to wait elsewhere. But
+  // the last, which is mostly the only one, is better woken to a free lock.
+  Thread* last = std::exchange(notified, nullptr);
+  while (last != nullptr && last->next_waiter != nullptr) Wake(*std::exchange(last, last->next_waiter));
+  lock = 0;
+  if (needs_wake != 0 && needs_wake.exchange(0) != 0) FutexWakeOne(needs_wake);
+  if (last != nullptr) Wake(*last);
 }
 
 bool Monitor::Wait(Thread* thread, int64_t deadline) {
@@ -125,7 +151,7 @@ bool Monitor::Wait(Thread* thread, int64_t deadline) {
 
   WaitForWake(thread, status, object, deadline);
 
-  if (!TryLock(thread->lock_id)) LockSlowly(thread);
+  if (!TryLock(thread)) LockSlowly(thread);
   SetStatus(thread, ThreadStatus::kRunnable);
   recursions = saved_recursions;
   --users;

@@ -12,18 +12,20 @@
 namespace fathom::vm {
 
 struct alignas(64) Monitor {
-  // In `lock`: the owner must wake someone when it leaves.
-  static constexpr uint32_t kHasSleepers = 1;
-
   static Monitor* Of(MarkWord mark) { return FromLowAddress<Monitor>(mark.bits & MarkWord::kPayloadMask); }
   // Replaces the object's word, if it is still `mark`, which the caller has the right to change.
   static void Inflate(Ref object, MarkWord mark);
+
+  // Releases every monitor that the thread holds. It finds only those that are inflated.
+  static void ExitAll(Thread* thread);
+  // Whether so many were made since the last deflation that another is due, with or without a collection.
+  static bool AreTooMany();
 
   // With the world stopped.
   static void DeflateIdle(bool spares_contended);
   static void VisitObjects(ReferenceVisitor& visitor);
 
-  uint32_t owner() const { return lock.load(std::memory_order_relaxed) & MarkWord::kOwnerMask; }
+  uint32_t owner() const { return lock.load(std::memory_order_relaxed); }
 
   void Enter(Thread* thread);
   // These are for the owner.
@@ -32,8 +34,11 @@ struct alignas(64) Monitor {
   bool Wait(Thread* thread, int64_t deadline);
   void Notify(bool all);
 
-  // A futex word: the owner's Thread::lock_id, or 0.
+  // The owner's Thread::lock_id, or 0.
   std::atomic<uint32_t> lock = 0;
+  // A futex word: 1 if the owner must wake one of the `sleepers` when it leaves.
+  std::atomic<uint32_t> needs_wake = 0;
+  std::atomic<uint32_t> sleepers = 0;
   // Beyond the first hold.
   uint32_t recursions = 0;
   std::atomic<uint32_t> hash = 0;
@@ -47,8 +52,8 @@ struct alignas(64) Monitor {
   Thread* notified = nullptr;
 
  private:
-  bool TryLock(uint32_t word);
-  bool Spin(uint32_t word);
+  bool TryLock(const Thread* thread);
+  bool Spin(const Thread* thread);
   void LockSlowly(Thread* thread);
   void Unlock();
   void RemoveWaiter(Thread* thread);

@@ -51,6 +51,26 @@ Ref Revoke(Thread* thread, Ref object, uint32_t owner) {
   return *handle;
 }
 
+// A program may lock and hash any number of objects and allocate nothing, so that no collection comes to
+// deflate them. Returns the object, which may have moved.
+Ref InflateOrDeflateOthers(Thread* thread, Ref object, MarkWord mark) {
+  if (!Monitor::AreTooMany() || thread->critical_depth > 0) {
+    Monitor::Inflate(object, mark);
+    return object;
+  }
+  const HandleScope scope(thread);
+  const Handle handle = thread->NewHandle(object);
+  const StoppedWorld world(thread);
+  Monitor::DeflateIdle(/*spares_contended=*/true);
+  return *handle;
+}
+
+// Of an object that the thread holds.
+Monitor* InflateOwn(Ref object) {
+  if (const MarkWord mark = MarkWord::Of(object); mark.is_thin()) Monitor::Inflate(object, mark);
+  return Monitor::Of(MarkWord::Of(object));
+}
+
 [[gnu::noinline]] void EnterSlowly(Thread* thread, Ref object) {
   for (int spins = 0;;) {
     const MarkWord mark = MarkWord::Of(object);
@@ -61,7 +81,9 @@ Ref Revoke(Thread* thread, Ref object, uint32_t owner) {
       } else {
         object = Revoke(thread, object, mark.owner());
       }
-    } else if (mark.is_hashed() || mark.holds() == MarkWord::kMaxHolds) {
+    } else if (mark.is_hashed()) {
+      object = InflateOrDeflateOthers(thread, object, mark);
+    } else if (mark.holds() == MarkWord::kMaxHolds) {
       Monitor::Inflate(object, mark);
     } else if (mark.ReplaceIn(object, mark.With(thread->lock_id + (mark.holds() + 1) * MarkWord::kOneHold))) {
       return;
@@ -108,6 +130,12 @@ void MonitorEnter(Thread* thread, Ref object) {
   EnterSlowly(thread, object);
 }
 
+void MonitorEnterFromNative(Thread* thread, Handle object) {
+  MonitorEnter(thread, *object);
+  InflateOwn(*object);
+  thread->has_native_locks = true;
+}
+
 bool MonitorExit(Thread* thread, Ref object) {
   if (!HoldsMonitor(thread, object)) return false;
   if (const MarkWord mark = MarkWord::Of(object); mark.is_thin()) {
@@ -134,10 +162,9 @@ void MonitorWait(Thread* thread, Ref object, int64_t milliseconds) {
     return;
   }
   if (!CheckOwner(thread, object)) return;
-  if (const MarkWord mark = MarkWord::Of(object); mark.is_thin()) Monitor::Inflate(object, mark);
   const int64_t deadline =
       milliseconds == 0 ? kNever : std::min(DeadlineAfterMilliseconds(milliseconds), kNever - 1);
-  if (IsInterrupted(thread) || !Monitor::Of(MarkWord::Of(object))->Wait(thread, deadline)) {
+  if (IsInterrupted(thread) || !InflateOwn(object)->Wait(thread, deadline)) {
     ThrowInterrupted(thread, {});
   }
 }
@@ -157,7 +184,7 @@ int32_t IdentityHash(Thread* thread, Ref object) {
     if (!MayChange(thread, object, mark)) {
       object = Revoke(thread, object, mark.owner());
     } else if (mark.holds() != 0) {
-      Monitor::Inflate(object, mark);
+      object = InflateOrDeflateOthers(thread, object, mark);
     } else {
       mark.ReplaceIn(object, mark.With(NewHash(thread) << MarkWord::kPayloadShift | MarkWord::kHashedTag));
     }

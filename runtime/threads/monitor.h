@@ -10,6 +10,8 @@ namespace fathom::vm {
 
 // `object` is not null. It may stop for the collector, and never throws.
 void MonitorEnter(Thread* thread, Ref object);
+// For JNI, whose locks belong to no frame. The thread releases what it still holds when it detaches.
+void MonitorEnterFromNative(Thread* thread, Handle object);
 // False, with nothing thrown, if the thread is not the owner. It never stops.
 bool MonitorExit(Thread* thread, Ref object);
 bool HoldsMonitor(const Thread* thread, Ref object);

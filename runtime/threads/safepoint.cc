@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/heap/virtual_memory.h"
+#include "runtime/threads/async_requests.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/thread_list.h"
 #include "runtime/threads/threads.h"
@@ -79,13 +80,6 @@ void Thread::StopIfRequested() {
   }
 }
 
-bool Thread::HandleStackLimit() {
-  StopIfRequested();
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > true_stack_limit) return true;
-  ThrowStackOverflowError();
-  return false;
-}
-
 StoppedWorld::StoppedWorld(Thread* thread) : StoppedWorld(thread, kEveryThread) {}
 
 StoppedWorld::StoppedWorld(Thread* thread, uint32_t lock_id) : is_nested_(world.stopper == thread) {
@@ -108,7 +102,7 @@ StoppedWorld::StoppedWorld(Thread* thread, uint32_t lock_id) : is_nested_(world.
 StoppedWorld::~StoppedWorld() {
   if (is_nested_) return;
   for (Thread* other : world.stopped) {
-    other->stack_limit.store(other->true_stack_limit, std::memory_order_relaxed);
+    RefreshStackLimit(other);
     if (other->stop_requested.exchange(0) == kAsleep) FutexWakeOne(other->stop_requested);
   }
   world.stopped.clear();

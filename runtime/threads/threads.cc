@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/host/layout.h"
@@ -16,8 +18,10 @@
 #include "runtime/heap/heap.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/jdk/well_known.h"
+#include "runtime/threads/async_requests.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/faults.h"
+#include "runtime/threads/inflated_monitor.h"
 #include "runtime/threads/mark_word.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
@@ -29,6 +33,8 @@ namespace {
 
 // Below the limit lie a compiled frame that is yet to be checked, and native code, which checks nothing.
 constexpr size_t kStackReserve = host::kStackReserve + 192 * kKilobyte;
+// A reserve, for deoptimization and for the handling of the overflow, and then the stack for signals.
+constexpr size_t kBeyondSlotStack = kStackReserve + kSignalStackSize;
 // Frames here are larger than HotSpot's, and a program must be able to recurse as deeply.
 constexpr size_t kStackFactor = 2;
 constexpr size_t kMinJavaStack = 64 * kKilobyte;
@@ -54,8 +60,7 @@ size_t ScaledStackSize(size_t java_bytes) {
 // Null if memory has run out.
 Thread* NewThread(size_t java_stack_size) {
   const size_t slot_stack_size = ScaledStackSize(java_stack_size);
-  // With a reserve, for deoptimization and for the handling of the overflow.
-  char* const slot_stack = Reserve(slot_stack_size + kStackReserve);
+  char* const slot_stack = Reserve(slot_stack_size + kBeyondSlotStack);
   if (slot_stack == nullptr) return nullptr;
 
   const std::lock_guard lock(registry.mutex);
@@ -73,12 +78,13 @@ Thread* NewThread(size_t java_stack_size) {
   thread->slot_stack_base = thread->slot_stack_top = slot_stack;
   thread->slot_stack_end = slot_stack + slot_stack_size;
   thread->park_permit = 0;
+  thread->spin_debt = 0;
   thread->allocated_bytes = 0;
   return thread;
 }
 
 void Recycle(Thread* thread) {
-  Unreserve(thread->slot_stack_base, thread->slot_stack_end - thread->slot_stack_base + kStackReserve);
+  Unreserve(thread->slot_stack_base, thread->slot_stack_end - thread->slot_stack_base + kBeyondSlotStack);
   thread->object = thread->pending_exception = nullptr;
   thread->buffer_top = thread->buffer_end = thread->buffer_limit = nullptr;
   thread->buffer_refills = 0;
@@ -86,6 +92,11 @@ void Recycle(Thread* thread) {
   thread->handles.Clear();
   const std::lock_guard lock(registry.mutex);
   registry.spare.push_back(thread);
+}
+
+// Of a thread with no frame, whose slot stack holds no lock.
+std::span<char> SignalStackOf(const Thread* thread) {
+  return {thread->slot_stack_end + kStackReserve, kSignalStackSize};
 }
 
 void Adopt(Thread* thread) {
@@ -101,8 +112,9 @@ void Adopt(Thread* thread) {
   size = std::min(size, NativeStackSize(kMaxJavaStack));
   thread->stack_low = thread->stack_high - size;
   thread->true_stack_limit = thread->stack_low + std::min(kStackReserve, size * 3 / 4);
-  thread->stack_limit = thread->true_stack_limit;
   SetCurrentThread(thread);
+  RefreshStackLimit(thread);
+  UseSignalStack(SignalStackOf(thread));
   AddThread(thread);
   EnterJavaState(thread);
 }
@@ -210,7 +222,9 @@ void BindThreadObject(Thread* thread, Ref object) {
 }
 
 void DetachCurrentThread(Thread* thread) {
+  if (std::exchange(thread->has_native_locks, false)) Monitor::ExitAll(thread);
   if (thread->object) {
+    if (!thread->has_exception()) ServeRequests(thread);
     if (thread->has_exception()) ReportUncaughtException(thread);
     CallJava(thread, known_classes.thread->DeclaredMethod("exit", "()V"), {thread->object});
     thread->TakeException();
@@ -218,8 +232,10 @@ void DetachCurrentThread(Thread* thread) {
     thread->object = nullptr;
     CountEnd(thread->is_daemon);
   }
+  DropRequests(thread);
   EnterSafeState(thread);
   RemoveThread(thread);
+  LeaveSignalStack(SignalStackOf(thread));
   SetCurrentThread(nullptr);
   Recycle(thread);
 }
@@ -234,6 +250,7 @@ void StartThread(Thread* thread, Handle object) {
     if (Spawn(child, object, stack_size)) return;
     CountEnd(is_daemon);
     MarkEnded(thread, object, ThreadStatus::kNew);
+    DropRequests(child);
     Recycle(child);
   }
   ThrowOutOfMemoryError(

@@ -4,6 +4,7 @@
 
 #include "compiler/support/check.h"
 #include "runtime/classes/class.h"
+#include "runtime/classes/hierarchy.h"
 #include "runtime/flags.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/metadata_space.h"
@@ -35,6 +36,12 @@ void FlagCodeOnStacks() {
 
 bool HasYoungReference(const CompiledMethod& code) {
   return std::ranges::any_of(code.cells(), [](Ref object) { return generations.IsYoung(object); });
+}
+
+// A dependency held before the class came, so no other class need be asked.
+bool Agrees(Class* concrete, const Dependency& fact) {
+  if (fact.kind == host::Assumption::Kind::kUniqueSubclass) return concrete == fact.answer;
+  return TargetIn(concrete, fact.method) == fact.answer;
 }
 
 }  // namespace
@@ -137,12 +144,13 @@ bool CodeCache::RetireLocked(CompiledMethod& code) {
 
 CodeCache::Codes CodeCache::BrokenBy(Class* new_class) const {
   Codes broken;
+  if (new_class->is_abstract || new_class->is_interface) return broken;
   const auto check = [&](const host::Class* supertype) {
     const auto found = dependants_.find(Class::From(supertype));
     if (found == dependants_.end()) return;
     for (CompiledMethod* code : found->second) {
       const auto breaks = [&](const Dependency& fact) {
-        return fact.klass == supertype && !code->Holds(fact);
+        return fact.klass == supertype && !Agrees(new_class, fact);
       };
       if (code->state != State::kInvalid && std::ranges::any_of(code->dependencies(), breaks))
         broken.push_back(code);

@@ -119,11 +119,12 @@ const CompiledMethod* OnHotLoop(MethodHistory& history, Tier current, int32_t bc
                            (code->tier() > current || code->tier() == Tier::kQuick);
     return is_better ? code : nullptr;
   };
-  if (const CompiledMethod* code = better_code()) {
+  if (better_code() != nullptr) {
     // Each entry restarts the countdown, so a method that is called again and again must not live on OSR
     // code.
     if (history.invocations > 1 && history.tier == current) Promote(history, current, host::kMethodEntry);
-    return code;
+    // That may have stopped for the world, which may have invalidated the code or freed it.
+    return better_code();
   }
   if (history.osr_misses > 0) {
     --history.osr_misses;

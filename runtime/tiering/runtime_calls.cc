@@ -11,6 +11,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/flags.h"
 #include "runtime/heap/heap.h"
+#include "runtime/threads/async_requests.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/tiering/compiled_method.h"
 #include "runtime/tiering/deoptimization.h"
@@ -34,7 +35,7 @@ class RuntimeCallHandler {
   uint32_t Handle(RuntimeCall call) {
     switch (call) {
       case RuntimeCall::kStackCheck: thread_->HandleStackLimit(); break;
-      case RuntimeCall::kSafepoint: thread_->StopIfRequested(); break;
+      case RuntimeCall::kSafepoint: PollInLoop(); break;
       case RuntimeCall::kDeoptimize: Trap(); break;
       case RuntimeCall::kNewInstance: return Allocated(AllocateInstance(thread_, ClassAt(0)));
       case RuntimeCall::kNewArray: return Allocated(AllocateArray(thread_, ClassAt(0), IntAt(1)));
@@ -74,6 +75,11 @@ class RuntimeCallHandler {
       thread_->TakeException();
     DeoptimizeOnReturn(thread_, frame);
     return 0;
+  }
+
+  // Compiled code cannot throw here, but the interpreter can.
+  void PollInLoop() {
+    if (!ServeRequests(thread_)) DeoptimizeOnReturn(thread_, Caller());
   }
 
   void Trap() {

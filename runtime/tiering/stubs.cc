@@ -185,7 +185,7 @@ class StubGenerator : public StubAssembler {
   void TryLock() {
     const Xbyak::Address mark = dword[rcx * 8 + kMarkOffset];
     const Xbyak::Address lock_id = dword[r15 + offsetof(Thread, lock_id)];
-    Label add_hold, not_reserved, not_mine, compare_and_set, inflated, slow;
+    Label add_hold, not_reserved, not_mine, compare_and_set, inflated, taken, slow;
     SaveScratch();
     mov(ecx, dword[r15 + offsetof(Thread, runtime_arguments)]);
     mov(eax, mark);
@@ -232,7 +232,11 @@ class StubGenerator : public StubAssembler {
     mov(edx, lock_id);
     lock();
     cmpxchg(dword[rcx + offsetof(Monitor, lock)], edx);
-    jnz(slow);
+    jz(taken);
+    cmp(eax, edx);
+    jne(slow);
+    inc(dword[rcx + offsetof(Monitor, recursions)]);
+    L(taken);
     ReturnFromFastPath();
     L(slow);
     RestoreScratch();
@@ -240,7 +244,7 @@ class StubGenerator : public StubAssembler {
 
   void TryUnlock() {
     const Xbyak::Address mark = dword[rcx * 8 + kMarkOffset];
-    Label inflated, slow;
+    Label inflated, outermost, released, slow;
     mov(qword[rsp - 16], rcx);
     mov(ecx, dword[r15 + offsetof(Thread, runtime_arguments)]);
     test(mark, MarkWord::kInflatedTag);
@@ -255,12 +259,23 @@ class StubGenerator : public StubAssembler {
     mov(ecx, mark);
     and_(ecx, MarkWord::kPayloadMask);
     mov(edx, dword[rcx + offsetof(Monitor, recursions)]);
-    or_(rdx, qword[rcx + offsetof(Monitor, notified)]);
-    jnz(slow);
-    mov(eax, dword[r15 + offsetof(Thread, lock_id)]);
+    test(edx, edx);
+    jz(outermost);
+    dec(dword[rcx + offsetof(Monitor, recursions)]);
+    ReturnFromFastPath();
+    L(outermost);
+    cmp(qword[rcx + offsetof(Monitor, notified)], rdx);
+    jne(slow);
+    mov(dword[rcx + offsetof(Monitor, lock)], edx);
+    cmp(dword[rcx + offsetof(Monitor, needs_wake)], edx);
+    je(released);
+    // The runtime wakes a sleeper as it unlocks. If another thread has the lock by now, that one will.
+    xor_(eax, eax);
+    mov(edx, dword[r15 + offsetof(Thread, lock_id)]);
     lock();
     cmpxchg(dword[rcx + offsetof(Monitor, lock)], edx);
-    jnz(slow);
+    jz(slow);
+    L(released);
     ReturnFromFastPath();
     L(slow);
     RestoreScratch();

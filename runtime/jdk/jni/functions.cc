@@ -139,12 +139,12 @@ jobjectRefType GetObjectRefType(Thread*, Handle handle) {
 
 // Monitors.
 
-jint EnterMonitor(Thread* thread, Ref object) {
-  if (!object) {
+jint EnterMonitor(Thread* thread, Handle object) {
+  if (object.is_null()) {
     ThrowNullPointer(thread);
     return JNI_ERR;
   }
-  MonitorEnter(thread, object);
+  MonitorEnterFromNative(thread, object);
   return JNI_OK;
 }
 

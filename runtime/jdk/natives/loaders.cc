@@ -15,6 +15,7 @@
 #include "runtime/classes/java_string.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loading.h"
+#include "runtime/classes/package_access.h"
 #include "runtime/jdk/jdk_objects.h"
 #include "runtime/jdk/jni/functions.h"
 #include "runtime/jdk/native_table.h"
@@ -28,9 +29,10 @@ Class* FindBootClass(Thread* thread, const char* name) {
 }
 
 // Class.forName.
-Class* FindClassFromCaller(Thread* thread, const char* name, bool initializes, Ref loader,
-                           Class* /*caller*/) {
-  Class* klass = TryLoadClass(thread, ClassLoader::Of(loader), name);
+Class* FindClassFromCaller(Thread* thread, const char* name, bool initializes, Ref loader, Class* caller) {
+  ClassLoader* asked = ClassLoader::Of(loader);
+  Class* klass = TryLoadClass(thread, asked, name);
+  klass = CheckPackageAccess(thread, asked, ProtectionDomainOf(caller), klass);
   if (thread->has_exception()) return nullptr;
   if (klass == nullptr) return Throw(thread, kClassNotFoundException, name);
   return !initializes || Initialize(thread, klass) ? klass : nullptr;

@@ -15,6 +15,7 @@
 #include "runtime/classes/loading.h"
 #include "runtime/flags.h"
 #include "runtime/heap/heap.h"
+#include "runtime/heap/metadata_limit.h"
 #include "runtime/heap/metadata_space.h"
 #include "runtime/jdk/jdk_objects.h"
 #include "runtime/jdk/native_table.h"
@@ -71,7 +72,9 @@ constinit const JdkField<bool> kPoolIsHeap("sun/management/MemoryPoolImpl", "isH
 constinit const JdkField<Ref> kManagerName("sun/management/MemoryManagerImpl", "name");
 
 HeapUsage UsageOf(bool is_heap) {
-  return is_heap ? GetHeapUsage() : HeapUsage{0, LowMemoryInUse(), LowMemoryInUse(), SIZE_MAX};
+  if (is_heap) return GetHeapUsage();
+  const size_t used = MetadataInUse();
+  return {0, used, used, flags.max_metaspace_size == 0 ? SIZE_MAX : std::max(flags.max_metaspace_size, used)};
 }
 
 Ref MakeUsage(Thread* thread, HeapUsage usage) {

@@ -12,6 +12,7 @@
 #include "runtime/jdk/native_table.h"
 #include "runtime/jdk/thread_dump.h"
 #include "runtime/jdk/well_known.h"
+#include "runtime/threads/async_requests.h"
 #include "runtime/threads/frames.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/tiering/deoptimization.h"
@@ -28,10 +29,7 @@ void Yield(Thread* thread, Static) {
   sched_yield();
 }
 
-void SleepFor(Thread* thread, Static, int64_t milliseconds) {
-  if (milliseconds >= 0) return Sleep(thread, milliseconds);
-  Throw(thread, kIllegalArgumentException, "timeout value is negative");
-}
+void SleepFor(Thread* thread, Static, int64_t milliseconds) { Sleep(thread, milliseconds); }
 
 bool HoldsLock(Thread* thread, Static, Ref object) {
   if (!object) return ThrowNullPointer(thread);
@@ -51,22 +49,17 @@ void SetNativeName(Thread* thread, Ref object, Ref name) {
     pthread_setname_np(pthread_self(), TextOf(name).substr(0, kLongestName).c_str());
 }
 
-void Stop(Thread* thread, Ref object, Ref throwable) {
-  if (object == thread->object) {
-    thread->pending_exception = throwable;
-  } else if (ThreadOf(object) == nullptr) {
-    kStillborn.Set(object, true);
+void Stop(Thread* thread, Handle object, Handle throwable) {
+  if (*object == thread->object) {
+    thread->pending_exception = *throwable;
+  } else if (ThreadOf(*object) == nullptr) {
+    kStillborn.Set(*object, true);
   } else {
-    Throw(thread, kUnsupportedOperationException, "Thread.stop of another running thread");
+    RequestThrow(thread, object, throwable);
   }
 }
 
-void Suspend(Thread* thread, Ref object) {
-  if (ThreadOf(object) != nullptr) Throw(thread, kUnsupportedOperationException, "Thread.suspend");
-}
-
-// No thread is ever suspended.
-void Resume(Thread*, Ref) {}
+void ResumeThread(Thread*, Ref object) { Resume(object); }
 
 Ref GetAllThreads(Thread* thread, Static) {
   return MakeArray(thread, "java/lang/Thread", LiveThreads(thread));
@@ -123,8 +116,8 @@ std::span<const Native> ThreadNatives() {
       Bind<SetPriority>("java/lang/Thread.setPriority0", "JVM_SetThreadPriority"),
       Bind<SetNativeName>("java/lang/Thread.setNativeName", "JVM_SetNativeThreadName"),
       Bind<Stop>("java/lang/Thread.stop0", "JVM_StopThread"),
-      Bind<Suspend>("java/lang/Thread.suspend0", "JVM_SuspendThread"),
-      Bind<Resume>("java/lang/Thread.resume0", "JVM_ResumeThread"),
+      Bind<RequestSuspension>("java/lang/Thread.suspend0", "JVM_SuspendThread"),
+      Bind<ResumeThread>("java/lang/Thread.resume0", "JVM_ResumeThread"),
       Bind<GetAllThreads>("java/lang/Thread.getThreads", "JVM_GetAllThreads"),
       Bind<DumpThreads>("java/lang/Thread.dumpThreads", "JVM_DumpThreads"),
       Bind<DoNothing>("jdk/internal/misc/ScopedMemoryAccess.registerNatives"),

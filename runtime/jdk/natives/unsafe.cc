@@ -14,6 +14,7 @@
 #include "runtime/jdk/native_table.h"
 #include "runtime/jdk/natives/classes.h"
 #include "runtime/jdk/reflection.h"
+#include "runtime/threads/faults.h"
 #include "runtime/threads/threads.h"
 
 namespace fathom::vm {
@@ -28,16 +29,22 @@ using Self = Ref;
 template <typename T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
+// Outside the heap, the memory may be that of a file.
+template <typename Body>
+void Access(Thread* thread, bool is_in_heap, Body body) {
+  is_in_heap ? body() : AccessMappedMemory(thread, body);
+}
+
 template <typename T>
-T Get(Thread*, Self, Ref base, int64_t offset) {
-  Stored<T> value;
-  std::memcpy(&value, base.At<char>(offset), sizeof(value));
+T Get(Thread* thread, Self, Ref base, int64_t offset) {
+  Stored<T> value = {};
+  Access(thread, !base.is_null(), [&] { std::memcpy(&value, base.At<char>(offset), sizeof(value)); });
   return static_cast<T>(value);
 }
 
 template <typename T>
-void Put(Thread*, Self, Ref base, int64_t offset, T value) {
-  std::memcpy(base.At<char>(offset), &value, sizeof(value));
+void Put(Thread* thread, Self, Ref base, int64_t offset, T value) {
+  Access(thread, !base.is_null(), [&] { std::memcpy(base.At<char>(offset), &value, sizeof(value)); });
 }
 
 template <>
@@ -46,23 +53,27 @@ void Put<Ref>(Thread*, Self, Ref base, int64_t offset, Ref value) {
 }
 
 template <typename T>
-T GetVolatile(Thread*, Self, Ref base, int64_t offset) {
-  return static_cast<T>(base.GetVolatile<Stored<T>>(offset));
+T GetVolatile(Thread* thread, Self, Ref base, int64_t offset) {
+  Stored<T> value = {};
+  Access(thread, !base.is_null(), [&] { value = base.GetVolatile<Stored<T>>(offset); });
+  return static_cast<T>(value);
 }
 
 template <typename T>
-void PutVolatile(Thread*, Self, Ref base, int64_t offset, T value) {
-  base.SetVolatile<Stored<T>>(offset, value);
+void PutVolatile(Thread* thread, Self, Ref base, int64_t offset, T value) {
+  Access(thread, !base.is_null(), [&] { base.SetVolatile<Stored<T>>(offset, value); });
 }
 
 template <typename T>
-T CompareAndExchange(Thread*, Self, Ref base, int64_t offset, T expected, T value) {
-  return base.CompareAndExchange<T>(offset, expected, value);
+T CompareAndExchange(Thread* thread, Self, Ref base, int64_t offset, T expected, T value) {
+  T found = {};
+  Access(thread, !base.is_null(), [&] { found = base.CompareAndExchange<T>(offset, expected, value); });
+  return found;
 }
 
 template <typename T>
-bool CompareAndSet(Thread*, Self, Ref base, int64_t offset, T expected, T value) {
-  return base.CompareAndExchange<T>(offset, expected, value) == expected;
+bool CompareAndSet(Thread* thread, Self self, Ref base, int64_t offset, T expected, T value) {
+  return CompareAndExchange(thread, self, base, offset, expected, value) == expected;
 }
 
 template <std::memory_order kOrder>
@@ -80,12 +91,14 @@ int64_t Reallocate(Thread*, Self, int64_t address, int64_t bytes) {
 
 void Free(Thread*, Self, int64_t address) { std::free(reinterpret_cast<void*>(address)); }
 
-void SetMemory(Thread*, Self, Ref base, int64_t offset, int64_t bytes, int8_t value) {
-  std::memset(base.At<char>(offset), value, bytes);
+void SetMemory(Thread* thread, Self, Ref base, int64_t offset, int64_t bytes, int8_t value) {
+  Access(thread, !base.is_null(), [&] { std::memset(base.At<char>(offset), value, bytes); });
 }
 
-void CopyMemory(Thread*, Self, Ref from, int64_t from_offset, Ref to, int64_t to_offset, int64_t bytes) {
-  std::memmove(to.At<char>(to_offset), from.At<char>(from_offset), bytes);
+void CopyMemory(Thread* thread, Self, Ref from, int64_t from_offset, Ref to, int64_t to_offset,
+                int64_t bytes) {
+  Access(thread, from && to,
+         [&] { std::memmove(to.At<char>(to_offset), from.At<char>(from_offset), bytes); });
 }
 
 template <int kSize>
@@ -96,10 +109,11 @@ void ReverseEach(char* elements, int64_t bytes) {
 void CopySwapMemory(Thread* thread, Self self, Ref from, int64_t from_offset, Ref to, int64_t to_offset,
                     int64_t bytes, int64_t element_size) {
   CopyMemory(thread, self, from, from_offset, to, to_offset, bytes);
+  if (thread->has_exception()) return;
   const auto reverse = element_size == 2   ? ReverseEach<2>
                        : element_size == 4 ? ReverseEach<4>
                                            : ReverseEach<8>;
-  reverse(to.At<char>(to_offset), bytes);
+  Access(thread, !to.is_null(), [&] { reverse(to.At<char>(to_offset), bytes); });
 }
 
 // Fields and arrays.
