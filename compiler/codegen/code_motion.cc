@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/host/options.h"
 #include "compiler/support/check.h"
 
 namespace fathom::codegen {
@@ -23,6 +24,17 @@ float SplitThreshold(const Node* node) {
   // Keeping x + 1 beside x costs more than making it again.
   const bool is_offset = node->Is(Op::kAdd) && node->rhs()->is_constant() && !node->lhs()->has_one_use();
   return is_offset ? 1.01F : 0.6F;
+}
+
+// Nothing may come between a call and its Catch, so a block that ends in one is passed over.
+const Block* RandomBlockBetween(const ir::Graph& graph, const Block* earliest, const Block* latest) {
+  const Block* chosen = latest;
+  uint32_t seen = 1;
+  for (const Block* block = latest; block != earliest;) {
+    block = block->dominator;
+    if (!block->last->Is(Op::kCatch) && graph.Random(++seen) == 0) chosen = block;
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -133,7 +145,9 @@ void CodeMotion::Place(Node* node) {
     return;
   }
   if (node->is_floating_read() && node->memory() != nullptr) block = AboveWrites(node, block);
-  if (graph_.tier() == host::Tier::kOptimizing && !node->Is(Op::kFrameState)) {
+  if (graph_.options().stress_code_motion && MayRunEarly(node)) [[unlikely]] {
+    block = RandomBlockBetween(graph_, earliest, block);
+  } else if (graph_.tier() == host::Tier::kOptimizing && !node->Is(Op::kFrameState)) {
     block = OutOfLoops(earliest, block);
     if (block == (*this)[node].block && !(*this)[node].has_user_in_block && SplitAmongUses(node)) return;
   }

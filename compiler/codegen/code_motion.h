@@ -25,6 +25,11 @@ struct Placement {
   bool has_user_in_block = false;
 };
 
+// Whether the stress modes may compute a node sooner than it is needed. A vector must not cross a safepoint.
+inline bool MayRunEarly(const ir::Node* node) {
+  return !node->Has(ir::kState) && node->kind() < ir::Kind::kVector;
+}
+
 class CodeMotion {
  public:
   // It may copy nodes.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/codegen/code_motion.h"
+#include "compiler/host/options.h"
 
 namespace fathom::codegen {
 namespace {
@@ -40,6 +41,7 @@ class LocalOrder {
     order_.reserve(graph.id_limit());  // So that the blocks' spans stay valid.
     const std::span<Node* const> floating = motion_.floating();
     for (size_t i = floating.size(); i-- > 0;) File(floating[i]);
+    if (graph.options().stress_local_order) HurrySome(graph);
   }
 
   std::span<Node*> Order(const Block& block) {
@@ -55,6 +57,9 @@ class LocalOrder {
       // Nothing should come between a call and the test for its exception.
       const bool is_caught = block.last->Is(Op::kCatch) && node->next() == block.last;
       if (is_caught || (has_terminator && node == block.last)) AppendRoots();
+      if (!hurried_.empty() && !node->Is(Op::kCatch)) [[unlikely]] {
+        for (const Link* link = hurried_[point_]; link != nullptr; link = link->next) AppendTree(link->node);
+      }
       if (!ready_loads_.empty()) AppendLoadsBefore(node->Writes());
       for (const ir::Edge& edge : node->inputs()) {
         if (edge.input != nullptr) AppendTree(edge.input);
@@ -77,6 +82,17 @@ class LocalOrder {
     if (!placement.has_user_in_block) push(roots_[placement.block->index]);
     if (node->is_floating_read() && node->memory() != nullptr && !placement.block->writes.empty()) {
       push(loads_[std::max(placement.earliest, motion_[placement.block->first].earliest)]);
+    }
+  }
+
+  void HurrySome(const ir::Graph& graph) {
+    hurried_ = arena_.NewArray<Link*>(motion_.point_count());
+    for (Node* node : motion_.floating()) {
+      if (!MayRunEarly(node) || graph.Random(2) == 0) continue;
+      const Placement& placement = motion_[node];
+      const uint32_t first = std::max(placement.earliest, motion_[placement.block->first].earliest);
+      const uint32_t point = first + graph.Random(motion_[placement.block->last].earliest - first + 1);
+      hurried_[point] = arena_.New<Link>(Link{node, hurried_[point]});
     }
   }
 
@@ -187,6 +203,8 @@ class LocalOrder {
   std::span<Link*> roots_;
   // By point: the loads of mutable memory in its block that can be done from there on.
   std::span<Link*> loads_;
+  // By point, under StressLCM: nodes to compute there, if nothing has needed them yet.
+  std::span<Link*> hurried_;
   ArenaVector<Node*> order_;
 
   const Block* block_ = nullptr;

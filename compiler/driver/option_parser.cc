@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "compiler/host/options.h"
+#include "compiler/ir/rule_names.h"
 #include "compiler/support/status_macros.h"
 #include "compiler/support/suggest.h"
 
@@ -23,6 +24,7 @@ bool Accumulates(absl::string_view name) {
 
 absl::Status Assign(const OptionTable::Row& row, absl::string_view value) {
   if (std::string* const* text = std::get_if<std::string*>(&row.variable)) {
+    if (absl::string_view(row.name) == "DisableRules") RETURN_IF_ERROR(ir::CheckRuleNames(value));
     const bool appends = Accumulates(row.name) && !(*text)->empty();
     **text = appends ? absl::StrCat(**text, ",", value) : std::string(value);
   } else if (size_t* const* size = std::get_if<size_t*>(&row.variable)) {

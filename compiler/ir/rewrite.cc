@@ -4,11 +4,14 @@
 #include <array>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "compiler/host/options.h"
 #include "compiler/ir/evaluator.h"
 #include "compiler/ir/observer.h"
 #include "compiler/ir/rule.h"
+#include "compiler/ir/rule_names.h"
+#include "compiler/support/coverage.h"
 
 namespace fathom::ir {
 namespace {
@@ -73,6 +76,9 @@ const std::array<std::vector<IndexEntry>, kOpCount>& RuleIndex() {
         for (Op op : rule.roots())
           (*built)[static_cast<int>(op)].push_back({FeaturesNeededBy(rule, op), &rule});
       }
+    }
+    if (LogsCoverage()) {
+      for (const std::string& name : RuleNames()) LogCoverage(Coverage::kExists, absl::StrCat("rule ", name));
     }
     return built;
   }();
@@ -229,6 +235,8 @@ bool IsRuleEnabled(const Graph& graph, const char* name) {
 }
 
 void TraceRule(const Graph& graph, const char* name, const Node& node, const Node* replacement) {
+  if (LogsCoverage()) [[unlikely]]
+    LogCoverage(Coverage::kFired, absl::StrCat("rule ", name));
   if (graph.observer() != nullptr) graph.observer()->OnRule(name, node, replacement);
 }
 

@@ -61,7 +61,7 @@ absl::Status VerifySuccessors(const Node* node) {
     const bool is_if_side = next->Is(Op::kIfTrue) || next->Is(Op::kIfFalse);
     const bool fits =
         node->Is(Op::kIf) ? is_if_side : next->Is(node->Is(Op::kJump) ? Op::kJumpProj : Op::kCatchProj);
-    RETURN_IF_ERROR(Require(fits, node, "is followed by ", Describe(next)));
+    if (!fits) return Require(false, node, "is followed by ", Describe(next));
     seen |= uint64_t{1} << (is_if_side ? next->Is(Op::kIfTrue) : next->attribute().As<Case>().index % 64);
   }
   if (node->Is(Op::kJump)) {
@@ -196,8 +196,8 @@ class Verifier {
       path.pop_back();
       return absl::OkStatus();
     }
-    RETURN_IF_ERROR(
-        Require(!node->Has(kFixed), node, "is unreachable, but used by ", Describe(path.back()->user)));
+    if (node->Has(kFixed))
+      return Require(false, node, "is unreachable, but used by ", Describe(path.back()->user));
     RETURN_IF_ERROR(VerifyEdges(node));
     marks_[node] = Mark::kOpen;
     live_.push_back(node);

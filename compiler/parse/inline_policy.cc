@@ -71,6 +71,8 @@ InlineVerdict JudgeForQuickTier(const host::Options& options, const host::Method
 InlineVerdict JudgeByBenefit(const ir::Graph& graph, const CallSite& site, const host::Method& callee,
                              int64_t size, ir::Inputs arguments) {
   const host::Options& options = graph.options();
+  if (options.stress_inlining && size <= options.freq_inline_size && graph.Random(2) == 0)
+    return Accept("StressInlining");
   if (site.is_profiled && site.local_frequency == 0) return Decline("call site not reached");
   if (IsExceptionConstructor(callee)) return Decline("exception method");
   if (site.is_profiled && site.frequency < kRare) return Decline("low call site frequency");
@@ -116,6 +118,7 @@ InlineVerdict JudgeInlining(const ir::Graph& graph, const CallSite& site, const 
                    "MaxRecursiveInlineLevel");
   }
   if (directive == host::InlineDirective::kAlways) return Accept("force inline by CompileCommand");
+  if (options.stress_inlining && graph.Random(4) == 0) return Decline("StressInlining");
 
   const auto size = static_cast<int64_t>(callee.code->bytes.size());
   if (graph.tier() != host::Tier::kOptimizing) return JudgeForQuickTier(options, callee, size, nesting);

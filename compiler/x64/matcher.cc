@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "compiler/host/options.h"
 #include "compiler/support/check.h"
+#include "compiler/support/coverage.h"
 
 namespace fathom::x64 {
 namespace {
@@ -30,11 +32,19 @@ constexpr int kLeastVectorBytes = 16;
 // How many instructions a null check may move past to reach an access.
 constexpr size_t kNullCheckReach = 6;
 
+void Cover(Coverage coverage, const Tile& tile) {
+  if (LogsCoverage()) [[unlikely]]
+    LogCoverage(coverage, absl::StrCat("tile ", tile.name, " of ", ir::InfoOf(tile.op).name));
+}
+
 const std::vector<Tile>& TilesOf(Op op) {
   static const auto* const kTilesByOp = [] {
     auto* tiles = new std::array<std::vector<Tile>, ir::kOpCount>;
     for (auto table : {VectorTiles, IntegerTiles, FloatingTiles, TestTiles, MemoryTiles, ControlTiles}) {
-      for (const Tile& tile : table()) (*tiles)[static_cast<int>(tile.op)].push_back(tile);
+      for (const Tile& tile : table()) {
+        (*tiles)[static_cast<int>(tile.op)].push_back(tile);
+        Cover(Coverage::kExists, tile);
+      }
     }
     return tiles;
   }();
@@ -53,11 +63,23 @@ Constant ConstantFor(const Node* node) {
   return {.bits = type.kind == Kind::kRef ? 0 : type.bits()};
 }
 
+// Those that instructions and calls name are kept, with enough others for any one instruction.
+RegisterSet FewRegisters(const ir::Graph& graph) {
+  RegisterSet kept = RegisterSet{0xFF} << kXmm0 | RegisterSet{0xF} << kK0;
+  for (Register reg : {kRax, kRcx, kRdx, kRsi, kRdi, kR8, kR9, kR10}) kept |= codegen::SetOf(reg);
+  for (Register reg : codegen::Each(codegen::kAllRegisters)) {
+    if (graph.Random(8) == 0) kept |= codegen::SetOf(reg);
+  }
+  return kept;
+}
+
 void OfferRegisters(codegen::MachineCode& code) {
   using codegen::SetOf;
   const bool has_avx512 = code.graph.target().Has(host::CpuFeature::kAvx512);
+  const RegisterSet kept =
+      code.graph.options().stress_registers ? FewRegisters(code.graph) : codegen::kAllRegisters;
   const auto offer = [&](RegisterClass c, RegisterSet registers) {
-    code.allocatable[static_cast<int>(c)] = registers;
+    code.allocatable[static_cast<int>(c)] = registers & kept;
   };
   offer(RegisterClass::kGeneral, codegen::kGeneralRegisters & ~(SetOf(kRsp) | SetOf(kThread)));
   offer(RegisterClass::kVector, has_avx512 ? codegen::kVectorRegisters : codegen::kLowVectorRegisters);
@@ -182,7 +204,7 @@ void Matcher::ApplyTile(Node* node) {
   for (const Tile& tile : TilesOf(node->op())) {
     if ((tile.kinds >> static_cast<int>(node->kind()) & 1) == 0) continue;
     tile_ = tile.name;
-    if (tile.select(*this, node)) return;
+    if (tile.select(*this, node)) return Cover(Coverage::kFired, tile);
   }
   unmatched_ = node;
 }

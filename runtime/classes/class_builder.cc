@@ -154,7 +154,8 @@ void StampIntrinsics(Class* klass) {
     if (method.intrinsic == host::kNoIntrinsic) continue;
     // When it is turned off, compiled code runs the bytecode, so the interpreter must too.
     const intrinsics::Intrinsic& row = *intrinsics::BuiltInIntrinsics()[method.intrinsic - 1];
-    if (intrinsics::MathFunctionOf(method.intrinsic) &&
+    // The bytecode of fma gets the same bits, but through BigDecimal, a thousand times as slowly.
+    if ((intrinsics::MathFunctionOf(method.intrinsic) || method.name == "fma") &&
         intrinsics::OptionThatDisables(row, flags.compiler).empty()) {
       SetKind(method, MethodKind::kMath);
     }

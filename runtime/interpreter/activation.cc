@@ -1,6 +1,8 @@
 #include "runtime/interpreter/activation.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 #include "compiler/math/math.h"
 #include "intrinsics/table.h"
@@ -182,8 +184,12 @@ Value CallOut(Thread* thread, Method* callee, Slot* arguments) {
   }
   if (callee->kind == MethodKind::kNative) return CallNative(thread, callee, values);
   if (callee->kind == MethodKind::kBytecode) return CallCompiled(thread, callee, values);
-  return math::Evaluate(*intrinsics::MathFunctionOf(callee->intrinsic), values[0].AsDouble(),
-                        values[callee->parameters.size() - 1].AsDouble());
+  if (const std::optional<math::Function> function = intrinsics::MathFunctionOf(callee->intrinsic)) {
+    return math::Evaluate(*function, values[0].AsDouble(), values[callee->parameters.size() - 1].AsDouble());
+  }
+  if (callee->result == JavaKind::kFloat)
+    return std::fma(values[0].AsFloat(), values[1].AsFloat(), values[2].AsFloat());
+  return std::fma(values[0].AsDouble(), values[1].AsDouble(), values[2].AsDouble());
 }
 
 }  // namespace fathom::vm

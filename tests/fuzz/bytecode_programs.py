@@ -1,201 +1,134 @@
-"""Random tests in raw bytecode, with what javac never emits.
+"""Random programs in raw bytecode, with what javac never emits.
 
-Blocks jump to one another at will, so loops are irreducible; values stay on the stack across jumps; handlers are
-also reached by falling into loops; and there are subroutines. Each block burns fuel, so the test ends.
+Blocks jump to one another at will, so loops are irreducible; values stay on the stack across jumps; there are
+subroutines; and ints that do not fit are stored and returned as narrow types. Each block burns fuel, so a program ends.
+Every block starts and ends with one int on the stack.
 """
 
 import random
-import struct
 
-INPUTS, FUEL, RETURN_ADDRESS, ARRAY = 1, 2, 3, 4
-INTS = range(5, 13)
-LONGS = range(13, 19, 2)
-MAX_LOCALS = 19
+from assembler import RELATIONS
+from marks import mark
 
-ILOAD, LLOAD, ALOAD, ISTORE, LSTORE, ASTORE = 21, 22, 25, 54, 55, 58
-IALOAD, IASTORE, SIPUSH, POP, DUP, IINC = 46, 79, 17, 87, 89, 132
-IADD, LADD, IAND, I2L, L2I, LCMP = 96, 97, 126, 133, 136, 148
-IFEQ, IFLE, IF_ICMPEQ, GOTO, JSR, RET, TABLESWITCH, LRETURN = 153, 158, 159, 167, 168, 169, 170, 173
-GETFIELD, INVOKESPECIAL, CHECKCAST, RETURN = 180, 183, 192, 177
-INT_OPERATIONS = [96, 96, 100, 104, 108, 112, 120, 122, 124, 126, 128, 130]
-LONG_OPERATIONS = [97, 101, 105, 127, 129, 131]
+FUEL, RETURN_ADDRESS, INTS_ARRAY, BYTES_ARRAY, BOOLEANS_ARRAY, CELL, OTHER_CELL, SCRATCH = 2, 3, 4, 5, 6, 7, 8, 9
+INTS, LONGS, DOUBLES = range(11, 19), range(19, 25, 2), range(25, 29, 2)
+INT_OPERATIONS = "iadd iadd iadd isub isub imul ishl ishr iushr iand ior ixor ixor".split()
 # Each shuffle, with how many ints it needs and how many it adds.
-SHUFFLES = [(90, 2, 1), (91, 3, 1), (92, 2, 2), (93, 3, 2), (94, 4, 2), (95, 2, 0)]
+SHUFFLES = [("dup_x1", 2, 1), ("dup_x2", 3, 1), ("dup2", 2, 2), ("dup2_x1", 3, 2), ("dup2_x2", 4, 2), ("swap", 2, 0)]
+NARROW_FIELDS = ["z Z", "b B", "s S", "c C", "i I"]
+NARROWING_METHODS = "".join(f".method 8 to{kind} (I){kind}\niload 0\nireturn\n" for kind in "ZBSC")
 
 
-class Pool:
-    def __init__(self) -> None:
-        self.entries: dict[bytes, int] = {}
-
-    def add(self, entry: bytes) -> int:
-        return self.entries.setdefault(entry, len(self.entries) + 1)
-
-    def text(self, text: str) -> int:
-        return self.add(struct.pack(">BH", 1, len(text)) + text.encode())
-
-    def klass(self, name: str) -> int:
-        return self.add(struct.pack(">BH", 7, self.text(name)))
-
-    def member(self, tag: int, holder: str, name: str, descriptor: str) -> int:
-        name_and_type = self.add(struct.pack(">BHH", 12, self.text(name), self.text(descriptor)))
-        return self.add(struct.pack(">BHH", tag, self.klass(holder), name_and_type))
+def code(*instructions: str) -> str:
+    return "".join(text if text.endswith(("\n", "»")) else text.replace("; ", "\n") + "\n" for text in instructions)
 
 
-class Assembler:
-    def __init__(self) -> None:
-        self.code = bytearray()
-        self.labels: dict[str, int] = {}
-        # Where an offset goes, its format, the instruction that it counts from, and its label.
-        self.patches: list[tuple[int, str, int, str]] = []
-
-    def emit(self, *code: int) -> None:
-        self.code += bytes(code)
-
-    def emit_short(self, opcode: int, operand: int) -> None:
-        self.code += struct.pack(">Bh", opcode, operand)
-
-    def bind(self, label: str) -> None:
-        self.labels[label] = len(self.code)
-
-    def offset(self, layout: str, origin: int, label: str) -> None:
-        self.patches.append((len(self.code), layout, origin, label))
-        self.code += bytes(struct.calcsize(layout))
-
-    def jump(self, opcode: int, label: str) -> None:
-        self.emit(opcode)
-        self.offset(">h", len(self.code) - 1, label)
-
-    def table(self, default: str, cases: list[str]) -> None:
-        origin = len(self.code)
-        self.emit(TABLESWITCH, *[0] * (3 - origin % 4))
-        self.offset(">i", origin, default)
-        self.code += struct.pack(">ii", 0, len(cases) - 1)
-        for label in cases:
-            self.offset(">i", origin, label)
-
-    def finish(self) -> bytes:
-        for place, layout, origin, label in self.patches:
-            struct.pack_into(layout, self.code, place, self.labels[label] - origin)
-        return bytes(self.code)
-
-
-class Body(Assembler):
-    """Every block starts and ends with one int on the stack."""
-
-    def __init__(self, rng: random.Random, pool: Pool) -> None:
-        super().__init__()
-        self.rng, self.pool = rng, pool
-        self.blocks = [f"block{i}" for i in range(rng.randint(3, 10))]
+class Writer:
+    def __init__(self, seed: int) -> None:
+        self.rng = rng = random.Random(seed)
+        self.blocks = [f"block{i}" for i in range(rng.randint(2, 8))]
         self.has_subroutine = rng.random() < 0.3
-        self.start()
-        for block in self.blocks:
-            self.block(block)
-        self.end()
+        self.has_objects = rng.random() < 0.5
+        self.labels = 0
 
-    def start(self) -> None:
-        self.emit(ALOAD, INPUTS)
-        self.emit_short(CHECKCAST, self.pool.klass("Inputs"))
-        self.emit(ASTORE, INPUTS)
-        fields = [(ARRAY, ASTORE, "ia", "[I"), *[(local, ISTORE, f"i{local % 3}", "I") for local in INTS],
-                  *[(local, LSTORE, f"l{local // 2 % 2}", "J") for local in LONGS]]
-        for local, store, name, descriptor in fields:
-            self.emit(ALOAD, INPUTS)
-            self.emit_short(GETFIELD, self.pool.member(9, "Inputs", name, descriptor))
-            self.emit(store, local)
-        self.emit_short(SIPUSH, self.rng.choice([20, 100]))
-        self.emit(DUP, ISTORE, FUEL)
+    def label(self) -> str:
+        self.labels += 1
+        return f"label{self.labels}"
 
-    def push_int(self) -> None:
-        roll = self.rng.random()
-        if roll < 0.15:
-            self.emit_short(SIPUSH, self.rng.randrange(-40, 300))
-        elif roll < 0.3:
-            self.push_element_address()
-            self.emit(IALOAD)
-        elif roll < 0.4:
-            self.emit(LLOAD, self.rng.choice(LONGS), LLOAD, self.rng.choice(LONGS), self.rng.choice([LCMP, LADD]))
-            self.emit(*[L2I] * (self.code[-1] == LADD))
-        else:
-            self.emit(ILOAD, self.rng.choice(INTS))
+    def cell(self) -> int:
+        return self.rng.choice([CELL, OTHER_CELL])
 
-    def push_element_address(self) -> None:
-        self.emit(ALOAD, ARRAY, ILOAD, self.rng.choice(INTS))
-        self.emit_short(SIPUSH, self.rng.choice([63, 63, 63, 127]))
-        self.emit(IAND)
+    def address(self, array: int) -> str:
+        return code(f"aload {array}; iload {self.rng.choice(INTS)}; sipush {self.rng.choice([63] * 7 + [127])}; iand")
 
-    def work(self) -> None:
+    def push(self) -> str:
+        pick = self.rng.choice
+        ways = [lambda: code(f"iload {pick(INTS)}")] * 9 + [
+            lambda: code(f"sipush {self.rng.randrange(-40, 300)}"),
+            lambda: code(self.address(INTS_ARRAY), "iaload"),
+            lambda: code(self.address(pick([BYTES_ARRAY, BOOLEANS_ARRAY])), "baload"),
+            lambda: code(f"lload {pick(LONGS)}; lload {pick(LONGS)}", pick(["lcmp", "ladd; l2i", "dup2_x2; lsub; lcmp"])),
+            lambda: code(f"dload {pick(DOUBLES)}; dload {pick(DOUBLES)}", pick(["dcmpl", "dcmpg", "dmul; d2i"])),
+            lambda: code(f"iload {pick(INTS)}; invokestatic NAME to{(kind := pick('ZBSC'))} (I){kind}"),
+            lambda: code(f"aload {self.cell()}; getfield Cell {pick(NARROW_FIELDS)}" if self.has_objects else "sipush 3")]
+        return mark("push", pick(ways)())
+
+    def shuffle(self) -> str:
         shuffle, needs, adds = self.rng.choice(SHUFFLES)
-        for _ in range(needs - 1):
-            self.push_int()
-        self.emit(shuffle)
-        for _ in range(needs + adds - 1):
-            self.emit(*self.rng.choice([[ISTORE, self.rng.choice(INTS)], [self.rng.choice(INT_OPERATIONS)], [IADD]]))
-        roll = self.rng.random()
-        if roll < 0.3:
-            local = self.rng.choice(LONGS)
-            self.emit(DUP, I2L, LLOAD, local, self.rng.choice(LONG_OPERATIONS), LSTORE, local)
-        elif roll < 0.5:
-            self.push_element_address()
-            self.push_int()
-            self.emit(IASTORE)
+        consumers = [[f"istore {self.rng.choice(INTS)}", self.rng.choice(INT_OPERATIONS), "iadd"] for _ in range(needs + adds - 1)]
+        return code(*(self.push() for _ in range(needs - 1)), shuffle, *map(self.rng.choice, consumers))
 
-    def block(self, label: str) -> None:
-        self.bind(label)
-        self.emit(IINC, FUEL, 255, ILOAD, FUEL)
-        self.jump(IFLE, "done")
-        for _ in range(self.rng.randint(1, 3)):
-            self.work()
-        if self.has_subroutine and self.rng.random() < 0.4:
-            self.jump(JSR, "subroutine")
-        self.push_int()
-        roll = self.rng.random()
-        if roll < 0.2:
-            self.emit_short(SIPUSH, 7)
-            self.emit(IAND)
-            self.table(self.rng.choice(self.blocks), self.rng.choices(self.blocks, k=self.rng.randint(1, 8)))
-        elif roll < 0.6:
-            self.jump(IFEQ + self.rng.randrange(6), self.rng.choice(self.blocks))
-        else:
-            self.push_int()
-            self.jump(IF_ICMPEQ + self.rng.randrange(6), self.rng.choice(self.blocks))
+    def allocation(self) -> str:
+        """The object is on the stack, not yet initialized, across a branch."""
+        skip = self.label()
+        return code("new Cell; dup", self.push(), self.push(), f"if{self.rng.choice(RELATIONS)} {skip}; ineg; {skip}:",
+                    f"aload {self.cell()}; invokespecial Cell <init> (ILCell;)V; astore {self.cell()}")
 
-    def end(self) -> None:
-        self.jump(GOTO, self.rng.choice(self.blocks))
-        self.bind("handler")
-        self.emit(POP, ILOAD, INTS[0])
-        self.jump(GOTO, self.rng.choice(self.blocks))
-        self.bind("done")
-        self.emit(I2L)
-        for local in INTS:
-            self.emit(DUP + 3, LADD, ILOAD, local, I2L, LADD)
-        for local in LONGS:
-            self.emit(LLOAD, local, LADD)
-        self.emit(LRETURN)
+    def reuse_of_slot(self) -> str:
+        """Paths merge with different types in one local."""
+        other, end = self.label(), self.label()
+        return code(self.push(), f"ifle {other}; dup; i2l; lstore {SCRATCH}; lload {SCRATCH}; l2i; goto {end}",
+                    f"{other}:; aload {CELL}; astore {SCRATCH}; aload {SCRATCH}; instanceof Cell; {end}:; iadd")
+
+    def work(self) -> str:
+        pick = self.rng.choice
+        wide, real = pick(LONGS), pick(DOUBLES)
+        ways = [self.shuffle] * 5 + [
+            self.reuse_of_slot,
+            lambda: code(self.push(), pick(["idiv", "irem", "i2b; iadd", "i2c; ixor"])),
+            lambda: code(f"dup; i2l; lload {wide}", pick("ladd lsub lmul land lor lxor".split()), f"lstore {wide}"),
+            lambda: code(f"lload {wide}; dup2_x1; pop2; dup_x2", pick(["lshl", "lshr", "lushr"]), f"lstore {pick(LONGS)}"),
+            lambda: code(f"dup; i2d; dload {real}", pick(["dadd", "dsub", "ddiv"]), f"dstore {real}"),
+            lambda: code(f"iinc {pick(INTS)} {self.rng.randrange(-128, 128)}"),
+            lambda: code(self.address(INTS_ARRAY), self.push(), "iastore"),
+            lambda: code(self.address(pick([BYTES_ARRAY, BOOLEANS_ARRAY])), self.push(), "bastore")]
+        if self.has_objects:
+            ways += [self.allocation, self.allocation,
+                     *[lambda: code(f"aload {self.cell()}", self.push(), f"putfield Cell {pick(NARROW_FIELDS)}")] * 3,
+                     lambda: code(f"aload {self.cell()}; dup; monitorenter; swap; ineg; swap; monitorexit")]
+        return mark("statement", pick(ways)())
+
+    def branch(self) -> str:
+        roll, target = self.rng.random(), self.rng.choice(self.blocks)
+        if roll < 0.25:
+            first, count = self.rng.randint(-3, 2), self.rng.randint(1, 7)
+            is_table = self.rng.random() < 0.6
+            keys = range(first, first + count) if is_table else sorted(self.rng.sample(range(-8, 9), count))
+            cases = " ".join(f"{key} {self.rng.choice(self.blocks)}" for key in keys)
+            return code(self.push(), "sipush 9; irem", f"{'table' if is_table else 'lookup'}switch {target} {cases}")
+        relation = self.rng.choice(RELATIONS)
+        return code(self.push(), f"if{relation} {target}") if roll < 0.6 else code(self.push(), self.push(), f"if_icmp{relation} {target}")
+
+    def block(self, label: str) -> str:
+        call = mark("statement", code("jsr subroutine")) if self.has_subroutine and self.rng.random() < 0.4 else ""
+        work = "".join(self.work() for _ in range(self.rng.randint(1, 3)))
+        return code(f"{label}:; iinc {FUEL} -1; iload {FUEL}; ifle done") + work + call + mark("statement", self.branch())
+
+    def start(self) -> str:
+        fields = [("astore", INTS_ARRAY, "ia [I"), ("astore", BYTES_ARRAY, "ba [B"), ("astore", BOOLEANS_ARRAY, "za [Z"),
+                  ("astore", CELL, "cell LCell;"), ("astore", OTHER_CELL, "other LCell;"),
+                  *[("istore", local, f"i{local % 3} I") for local in INTS], *[("dstore", local, "d0 D") for local in DOUBLES],
+                  *[("lstore", local, f"l{local // 2 % 2} J") for local in LONGS]]
+        loads = "".join(f"aload 1\ngetfield Inputs {field}\n{store} {local}\n" for store, local, field in fields)
+        return ".method 1 run (LInputs;)J\n" + loads + code(f"sipush {self.rng.choice([10, 20, 50])}; dup; istore {FUEL}")
+
+    def end(self) -> str:
+        terms = [*(f"iload {local}; i2l" for local in INTS), *(f"lload {local}" for local in LONGS),
+                 *(f"dload {local}; invokestatic java/lang/Double doubleToLongBits (D)J" for local in DOUBLES),
+                 *[f"aload {CELL}; invokestatic Cell hash (Ljava/lang/Object;)J"] * self.has_objects]
+        first, last = sorted(self.rng.sample(range(len(self.blocks) + 1), 2))
+        bounds = [*self.blocks, "handler"]
+        caught = self.rng.choice(["any", "any", "java/lang/ArithmeticException", "java/lang/IndexOutOfBoundsException"])
+        text = code(f"goto {self.rng.choice(self.blocks)}", f"handler:; pop; iload {INTS[0]}; goto {self.rng.choice(self.blocks)}",
+                    "done:; i2l", *(mark("statement", code(f"sipush 31; i2l; lmul; {term}; ladd")) for term in terms), "lreturn",
+                    mark("statement", code(f".catch {bounds[first]} {bounds[last]} handler {caught}")))
         if self.has_subroutine:
-            self.bind("subroutine")
-            self.emit(ASTORE, RETURN_ADDRESS)
-            self.work()
-            self.emit(RET, RETURN_ADDRESS)
+            text += code(f"subroutine:; astore {RETURN_ADDRESS}", self.shuffle(), f"ret {RETURN_ADDRESS}")
+        return text
 
-    def handlers(self) -> list[tuple[int, int, int, int]]:
-        first, last = sorted(self.rng.sample([*self.blocks, "handler"], 2), key=self.labels.__getitem__)
-        caught = self.rng.choice([0, self.pool.klass("java/lang/ArithmeticException")])
-        return [(self.labels[first], self.labels[last], self.labels["handler"], caught)]
+    def program(self) -> str:
+        return self.start() + "".join(map(self.block, self.blocks)) + self.end() + NARROWING_METHODS
 
 
-def method(pool: Pool, name: str, descriptor: str, code: bytes, handlers: list[tuple[int, int, int, int]]) -> bytes:
-    rows = b"".join(struct.pack(">4H", *row) for row in handlers)
-    attribute = struct.pack(">HHI", 16, MAX_LOCALS, len(code)) + code + struct.pack(">H", len(handlers)) + rows + b"\0\0"
-    return struct.pack(">5HI", 1, pool.text(name), pool.text(descriptor), 1, pool.text("Code"), len(attribute)) + attribute
-
-
-def generate(seed: int, name: str) -> bytes:
-    """A class file of version 49, which needs no stack maps and may have subroutines."""
-    pool = Pool()
-    body = Body(random.Random(seed), pool)
-    constructor = struct.pack(">3BHB", ALOAD, 0, INVOKESPECIAL, pool.member(10, "java/lang/Object", "<init>", "()V"), RETURN)
-    methods = (method(pool, "<init>", "()V", constructor, []) +
-               method(pool, "applyAsLong", "(Ljava/lang/Object;)J", body.finish(), body.handlers()))
-    shape = struct.pack(">7H", 0x21, pool.klass(name), pool.klass("java/lang/Object"), 1,
-                        pool.klass("java/util/function/ToLongFunction"), 0, 2)
-    return struct.pack(">IHHH", 0xCAFEBABE, 0, 49, len(pool.entries) + 1) + b"".join(pool.entries) + shape + methods + b"\0\0"
+def generate(seed: int) -> str:
+    return Writer(seed).program()

@@ -1,123 +1,115 @@
 #!/usr/bin/env python3
 """Runs seeded random programs on Fathom in several modes, and on HotSpot's interpreter. All must agree.
 
-    tests/fuzz/fuzz.py --fathom bazel-bin/fathom --seeds 0 1000
-    tests/fuzz/fuzz.py --fathom bazel-bin/fathom --reduce 417 --mode tiered
+    tests/fuzz/fuzz.py --seeds 0 50000 --jobs 2 --corpus ~/.cache/fathom/corpus
+    tests/fuzz/fuzz.py --reduce 417 --mode avx2 > tests/fuzz/regressions/T417_WhatItShows.txt
 """
 
 import argparse
+import functools
+import multiprocessing
 import shlex
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import bytecode_programs
-import java_programs
+import corpus
+import modes
+import reducer
+from corpus import Corpus
 
-SUPPORT = Path(__file__).resolve().parent / "support"
-EAGER = ("-Xbatch -XX:+VerifyGraph -XX:+VerifyRegisterAllocator -XX:Tier3InvocationThreshold=4 -XX:CompileThreshold=20 "
-         "-XX:Tier3BackEdgeThreshold=300 -XX:Tier4InvocationThreshold=45 -XX:Tier4BackEdgeThreshold=4000 ")
-MODES = {
-    "interpreter": "-Xint",
-    "quick": EAGER + "-XX:TieredStopAtLevel=1",
-    "tiered": EAGER,
-    "unprofiled": EAGER + "-XX:-TieredCompilation",
-    "avx2": EAGER + "-XX:UseAVX=2",
-    "stressed": EAGER + "-XX:+DeoptimizeALot -XX:+GCStress -XX:GCStressInterval=500",
-}
-BATCH = 200
-# One seed in this many is raw bytecode.
-RAW_EVERY = 8
-TIMEOUT_S = 120
+# Programs for each start of a VM. A batch's number chooses its options, so a seed always gets the same ones.
+BATCH = 1000
 
 
-def javac(folder: Path, sources: dict[str, str]) -> None:
-    for name, source in sources.items():
-        (folder / f"{name}.java").write_text(source)
-    files = [*SUPPORT.glob("*.java"), *(folder / f"{name}.java" for name in sources)]
-    subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "17", "-nowarn", "-Xlint:none",
-                    "-d", folder, *files], check=True)
+def modes_of(options: argparse.Namespace, seed: int) -> list[modes.Mode]:
+    return [modes.mode(name, seed // BATCH, shlex.split(options.options)) for name in options.mode or modes.NAMES]
 
 
-def run(command: list[str], folder: Path, names: list[str]) -> dict[str, str]:
-    """Each test's hash, or how it died. After a death, the rest run in a new process."""
-    results: dict[str, str] = {}
-    while remaining := [name for name in names if name not in results]:
-        try:
-            output = subprocess.run([*command, "-cp", str(folder), "Runner", *remaining], stdout=subprocess.PIPE,
-                                    stderr=subprocess.STDOUT, timeout=TIMEOUT_S).stdout
-        except subprocess.TimeoutExpired as timeout:
-            output = (timeout.stdout or b"") + b"timed out"
-        # Any warning lands in the text of the test that was running, and so differs from HotSpot's.
-        before, *tests = output.decode(errors="replace").split("@@")
-        printed = dict(text.split(":", 1) for text in tests)
-        printed[remaining[0]] = before + printed.get(remaining[0], "did not start")
-        results |= {name: text.strip()[:400] for name, text in printed.items()}
-    return results
+def batches(first: int, end: int) -> list[range]:
+    return [range(max(start, first), min(start + BATCH, end)) for start in range(first - first % BATCH, end, BATCH)]
 
 
-def disagreements(fathom: str, modes: dict[str, str], folder: Path, names: list[str]) -> list[tuple[str, str, str]]:
-    expected = run(["java", "-Xint", "-XX:+UseSerialGC"], folder, names)
-    found = []
-    for mode, flags in modes.items():
-        actual = run([fathom, "run", *shlex.split(flags)], folder, names)
-        found += [(name, mode, actual[name]) for name in names if actual[name] != expected[name]]
-    return found
+def check_seeds(options: argparse.Namespace, seeds: range) -> tuple[list[int], list[modes.Failure]]:
+    """The seeds whose programs are not valid, and the failures."""
+    batch = Corpus(options.corpus).of_seeds(seeds)
+    invalid = [seed for seed in seeds if f"T{seed}" not in batch.expected]
+    return invalid, [] if options.build_only else modes.check(options.fathom, batch, modes_of(options, seeds.start))
 
 
-def fuzz(fathom: str, modes: dict[str, str], seeds: range, folder: Path) -> int:
-    failed: set[str] = set()
-    for first in range(0, len(seeds), BATCH):
-        batch = seeds[first:first + BATCH]
-        javac(folder, {f"T{seed}": java_programs.generate(seed).source(f"T{seed}", set()) for seed in batch if seed % RAW_EVERY})
-        for seed in batch:
-            if seed % RAW_EVERY == 0:
-                (folder / f"T{seed}.class").write_bytes(bytecode_programs.generate(seed, f"T{seed}"))
-        for name, mode, outcome in disagreements(fathom, modes, folder, [f"T{seed}" for seed in batch]):
-            print(f"seed {name[1:]} in mode {mode}: {outcome}", flush=True)
-            failed.add(name)
-    print(f"{len(seeds) - len(failed)} passed, {len(failed)} failed")
-    return 1 if failed else 0
+def report(failures: list[modes.Failure]) -> int:
+    for name, mode, what in failures:
+        varying = [option for option in mode.options if option not in modes.COMPILED]
+        print(f"{name} in mode {mode.name} ({' '.join(varying)}): {what}", flush=True)
+    return len({failure.program for failure in failures})
 
 
-def reduce(fathom: str, modes: dict[str, str], seed: int, folder: Path) -> int:
-    """Each round tries leaving out every statement, alone and with all that could go in the round before."""
-    test = java_programs.generate(seed)
-    without: set[int] = set()
-    spare: list[int] = []
-    while True:
-        trials = [without | set(spare[:count]) for count in range(len(spare), 0, -1)]
-        singles = [id(statement) for statement in test.statements(without)]
-        trials += [without | {single} for single in singles]
-        names = [f"R{index}" for index in range(len(trials))]
-        javac(folder, {name: test.source(name, trial) for name, trial in zip(names, trials)})
-        failing = {int(name[1:]) for name, _, _ in disagreements(fathom, modes, folder, names)}
-        if not failing:
-            print(test.source(f"T{seed}", without))
-            return 0
-        without = min((trials[index] for index in failing), key=lambda trial: len(test.statements(trial)))
-        spare = [single for index, single in enumerate(singles, len(spare)) if index in failing and single not in without]
+def fuzz(options: argparse.Namespace) -> int:
+    passed = failed = 0
+    work = batches(*options.seeds)
+    with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
+        for seeds, (invalid, failures) in zip(work, pool.imap(functools.partial(check_seeds, options), work)):
+            failed += (count := report(failures))
+            passed += len(seeds) - len(invalid) - count
+            if invalid:
+                print("not counted, since javac or HotSpot refuses them:", *invalid)
+            print(f"up to seed {seeds.stop}: {passed} {'built' if options.build_only else 'passed'}, {failed} failed", flush=True)
+            if failed and options.fail_fast:
+                break
+    return failed
+
+
+def check_files(options: argparse.Namespace) -> int:
+    """Each file is named after its program, and so starts with the seed that chooses its inputs and options."""
+    failed = 0
+    for file in options.files:
+        batch = Corpus(options.corpus).of_sources({file.stem: corpus.source(file.read_text(), file.stem)})
+        if not batch.expected:
+            sys.exit(f"javac or HotSpot refuses {file}")
+        failed += report(modes.check(options.fathom, batch, modes_of(options, int(file.stem[1:].split("_")[0]))))
+    print(f"{len(options.files) - failed} passed, {failed} failed")
+    return failed
+
+
+def reduce(options: argparse.Namespace) -> int:
+    seed = options.reduce
+
+    def failing(programs: list[str]) -> list[bool]:
+        names = [f"T{seed}_{index}" for index in range(len(programs))]
+        batch = Corpus(options.corpus).of_sources(dict(zip(names, map(corpus.source, programs, names))))
+        failed = {failure.program for failure in modes.check(options.fathom, batch, modes_of(options, seed))}
+        return [name in failed for name in names]
+
+    program = corpus.generate(seed)
+    if not failing([program])[0]:
+        print(f"seed {seed} does not fail on its own", file=sys.stderr)
+        return 1
+    print(reducer.indented(corpus.source(reducer.reduce(program, failing), "NAME")))
+    return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--fathom", required=True, help="the program under test")
-    parser.add_argument("--seeds", type=int, nargs=2, default=[0, BATCH], metavar=("FIRST", "END"))
-    parser.add_argument("--mode", action="append", choices=MODES, help="default: all")
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument("--seeds", type=int, nargs=2, default=[0, BATCH], metavar=("FIRST", "END"))
+    task.add_argument("--files", type=Path, nargs="+", help="run programs that were printed or reduced")
+    task.add_argument("--print", type=int, metavar="SEED", help="print a program")
+    task.add_argument("--reduce", type=int, metavar="SEED", help="print the least of a program that still fails")
+    parser.add_argument("--fathom", default="bazel-bin/fathom", help="the program under test")
+    parser.add_argument("--mode", action="append", choices=modes.NAMES, help="default: all")
     parser.add_argument("--options", default="", help="further options for every mode")
-    parser.add_argument("--reduce", type=int, metavar="SEED", help="print the least source that still fails")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the sources and classes here")
+    parser.add_argument("--corpus", type=Path, metavar="DIR", help="keep the classes and HotSpot's results here, for later runs")
+    parser.add_argument("--build-only", action="store_true", help="only fill the corpus")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--fail-fast", action="store_true", help="stop after the first batch with a failure")
     options = parser.parse_args()
-    if options.reduce is not None and options.reduce % RAW_EVERY == 0:
-        parser.error(f"seed {options.reduce} is raw bytecode, which has no source to reduce")
-    modes = {mode: f"{MODES[mode]} {options.options}" for mode in options.mode or MODES}
+    if options.print is not None:
+        print(reducer.indented(corpus.source(corpus.generate(options.print), "NAME")))
+        return 0
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        if options.reduce is not None:
-            return reduce(options.fathom, modes, options.reduce, folder)
-        return fuzz(options.fathom, modes, range(*options.seeds), folder)
+        options.corpus = (options.corpus or Path(scratch)).resolve()
+        task = reduce if options.reduce is not None else check_files if options.files else fuzz
+        return 1 if task(options) else 0
 
 
 if __name__ == "__main__":

@@ -1,234 +1,288 @@
-"""Random Java tests, as trees of statements from which a reducer may drop any one."""
+"""Writes random Java programs, from the templates in java_grammar.py and java_loops.py."""
 
 import random
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-from java_expressions import ARRAYS, CELLS, NUMERIC, VARIABLES, Expressions, promoted
+import java_grammar as grammar
+import java_loops as loops
+from marks import mark
 
-# The most iterations that nested loops may multiply to.
-WORK = 300
-EXCEPTIONS = ["ArithmeticException", "IndexOutOfBoundsException", "NullPointerException", "IllegalStateException",
-              "RuntimeException", "RuntimeException"]
-PROLOGUE = """int i2 = in.i2, i3 = 3, i4 = -7; long l1 = in.l1, l2 = 5; float f0 = in.f0, f1 = 1;
-double d0 = in.d0, d1 = 0; boolean rare = in.rare; int i1 = in.i1;
-int[] ia = in.ia, ib = in.ib; long[] la = in.la; byte[] ba = in.ba, bb = in.bb; short[] sa = in.sa;
-char[] ca = in.ca; float[] fa = in.fa; double[] da = in.da; Object[] objects = in.objects;
-Cell c1 = new Cell(i1, l0), c2 = c1; Shape shape = in.shape; IntUnaryOperator op = shape; Integer boxed = i0;"""
-RESULT = "i0 + 3L * i1 + 5L * i2 + 7L * i3 + 11L * i4 + l0 + 13 * l1 + 17 * l2"
-FULL_RESULT = RESULT + " + Float.hashCode(f0) + 3L * Float.hashCode(f1) + Double.hashCode(d0) + 5L * Double.hashCode(d1)"
-
-
-@dataclass
-class Statement:
-    """Text, with lists of nested statements between its parts."""
-
-    parts: list["str | list[Statement]"]
-
-    def lines(self, indent: str, without: "set[int]") -> Iterator[str]:
-        if id(self) in without:
-            return
-        for part in self.parts:
-            if isinstance(part, str):
-                yield indent + part
-            else:
-                for statement in part:
-                    yield from statement.lines(indent + "  ", without)
-
-    def nested(self, without: "set[int]") -> "Iterator[Statement]":
-        for part in self.parts:
-            for statement in [] if isinstance(part, str) else part:
-                if id(statement) not in without:
-                    yield statement
-                    yield from statement.nested(without)
+HOLE = re.compile(r"\$([A-Za-z]+)(\d?)")
+BOXES = {"int": "Integer", "long": "Long", "float": "Float", "double": "Double"}
+CHOICES = grammar.CHOICES | loops.CHOICES
+DECLARATIONS = grammar.DECLARATIONS | {"best": ("int best = 0;", "best"), "count": ("int count = 0;", "count"),
+                                       "any": ("boolean any = false;", "(any ? 1 : 0)")}
+ELEMENTS = {"i": "int", "l": "long", "b": "byte", "s": "short", "c": "char", "f": "float", "d": "double"}
+ARRAYS = "ia ib la lb ba bb sa sb ca fa fb da db".split()
+# The most iterations that nested loops multiply to, in a tame call.
+WORK = 128
+FEATURE_WEIGHTS = {"bits": 3, "identities": 4, "exceptions": 4, "indices": 4, "objects": 6, "locks": 2, "classes": 2,
+                   "types": 2, "boxes": 2, "strings": 1.5, "bulk": 1.5, "handles": 1, "transcendental": 1}
 
 
-def line(text: str) -> Statement:
-    return Statement([text])
+def promoted(array: str) -> str:
+    return ELEMENTS[array[0]] if array[0] in "lfd" else "int"
 
 
-@dataclass
-class JavaTest:
-    methods: list[Statement]
+@dataclass(frozen=True)
+class Scope:
+    """What may be written at some place in a program."""
 
-    def source(self, name: str, without: "set[int]") -> str:
-        body = [text for method in self.methods for text in method.lines("  ", without)]
-        return "\n".join(["import java.util.function.*;", f"public class {name} implements ToLongFunction<Inputs> {{",
-                          *body, "}", ""])
-
-    def statements(self, without: "set[int]") -> list[Statement]:
-        return [statement for method in self.methods for statement in method.nested(without)]
-
-
-@dataclass
-class Generator:
-    rng: random.Random
-    values: Expressions
-    names: int = 0
+    features: list[str]
+    # The numeric types to prefer, and how many variables each type has.
+    types: list[str]
+    variables: int
+    arrays: list[str]
+    # How much deeper expressions and statements may nest.
+    depth: int = 2
+    nesting: int = 2
     work: int = WORK
-    labels: list[str] = field(default_factory=list)
+    counters: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    helpers: tuple[str, ...] = ()
+    # In a kernel, which is a loop meant for the vectorizer: its only indices.
+    indices: list[str] | None = None
 
-    def fresh(self, prefix: str) -> str:
+
+class Writer:
+    def __init__(self, seed: int) -> None:
+        self.rng = rng = random.Random(seed)
+        self.names = 0
+        # The share of statements that are kernels. Programs that are all kernels need few features.
+        self.kernel_share = rng.choice([0, 0, 0, 0.15, 1, 1])
+        weights = {"bits": 3, "identities": 1, "transcendental": 1} if self.kernel_share == 1 else FEATURE_WEIGHTS
+        count = rng.randint(0, 1) if self.kernel_share == 1 else rng.randint(1, 4)
+        self.scope = Scope(features=sorted(set(rng.choices(list(weights), list(weights.values()), k=count))),
+                           types=rng.choice([["int"], ["int", "long"], ["int", "int", *BOXES], list(BOXES)]),
+                           variables=rng.choice([2, 3, 3, 4, 12]), arrays=rng.choice([ARRAYS, *loops.ARRAY_SETS[:9]]))
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    @contextmanager
+    def within(self, **changes: object) -> Iterator[None]:
+        outer, self.scope = self.scope, replace(self.scope, **changes)
+        yield
+        self.scope = outer
+
+    def fill(self, template: str, kind: str = "", **given: str) -> str:
+        if "$T" in template or "#" in template:
+            kind = kind or self.rng.choice(self.scope.types)
+            template = template.replace("$T", f"${kind}").replace("#T", kind).replace("#Box", BOXES[kind])
+        shared: dict[str, str] = {}
+
+        def expand(hole: re.Match[str]) -> str:
+            if not hole[2] or hole[0] not in shared:
+                shared[hole[0]] = given[hole[1]] if hole[1] in given else self.expand(hole[1])
+            return shared[hole[0]]
+
+        return HOLE.sub(expand, template)
+
+    def expand(self, name: str) -> str:
+        if name in CHOICES:
+            text = self.fill(self.rng.choice(CHOICES[name]))
+            return f"({text})" if text[0] == "-" else text
+        if name in grammar.COMMON:
+            return self.expression(name)
+        if name[:-1] in BOXES:
+            return {"V": self.variable, "S": self.carried, "A": self.array, "E": self.element}[name[-1]](name[:-1])
+        return getattr(self, name)()
+
+    def featured(self, part: str) -> list[str]:
+        """The templates of that part in one of the features that have any."""
+        tables = [grammar.FEATURES[name][part] for name in self.scope.features if part in grammar.FEATURES[name]]
+        return self.rng.choice(tables) if tables else []
+
+    # Expressions.
+
+    def expression(self, kind: str) -> str:
+        depth = self.scope.depth
+        if kind != "boolean" and (depth <= 0 or self.chance(0.2)):
+            return mark(kind, self.leaf(kind))
+        if kind == "boolean" and self.scope.indices is None and self.chance(0.15):
+            return self.rng.choice(["flag", "rare", "!rare"])
+        templates = self.chance(0.45) and depth > 0 and self.featured(kind) or grammar.COMMON[kind]
+        if depth <= 0:
+            templates = templates[:4]
+        elif kind == "int" and self.scope.helpers and self.scope.indices is None and self.chance(0.2):
+            templates = self.scope.helpers
+        template = self.rng.choice(templates)
+        with self.within(depth=depth - 1):
+            text = f"({self.fill(template, kind * (kind in BOXES))})"
+        # A choice or an element may have a narrower type.
+        return mark(kind, f"((int) {text})" if kind == "int" and ("?" in template or "[" in template) else text)
+
+    def leaf(self, kind: str) -> str:
+        scope, roll = self.scope, self.rng.random()
+        if roll < (0.2 if scope.indices is None else 0.7) and scope.arrays:
+            array = self.array(kind, may_convert=True)
+            element = f"{array}[{self.index()}]"
+            if array[0] in "bs" and self.chance(0.4):
+                element = f"({element} & {255 if array[0] == 'b' else 65535})"
+            return element if ELEMENTS[array[0]] == kind else f"(({kind}) {element})"
+        if self.chance(0.25):
+            return self.expand(f"{kind}K")
+        if scope.counters and self.chance(0.25):
+            return f"(({kind}) {self.rng.choice(scope.counters)})"
+        return self.variable(kind) if scope.indices is None or self.chance(0.1) else f"{kind[0]}0"
+
+    def number(self) -> str:
+        return self.expression(self.rng.choice(self.scope.types))
+
+    def pure(self) -> str:
+        """An int from i0 and i1 alone."""
+        with self.within(features=[], types=["int"], variables=2, arrays=[], indices=[], helpers=()):
+            return self.expression("int")
+
+    def variable(self, kind: str) -> str:
+        return f"{kind[0]}{self.rng.randrange(self.scope.variables)}"
+
+    def carried(self, kind: str) -> str:
+        """A kernel reads the first variable of each type, and writes the others."""
+        return f"{kind[0]}{self.rng.randint(1, self.scope.variables)}"
+
+    def array(self, kind: str = "", may_convert: bool = False) -> str:
+        fitting = [name for name in self.scope.arrays if kind in ("", promoted(name))]
+        return self.rng.choice(fitting or (self.scope.arrays if may_convert else [kind[0] + "a"]))
+
+    def element(self, kind: str) -> str:
+        return f"{kind[0]}{self.rng.choice('ab')}[{self.index()}]"
+
+    def index(self) -> str:
+        """In bounds, unless the call is wild."""
+        if self.scope.indices:
+            return self.rng.choice(self.scope.indices)
+        if self.scope.counters and self.chance(0.75):
+            forms = ["$k"] * 8 + ["$k + 1", "$k - 1", "$k - 2", "$k + 5", "$k + offset", "$k >> 1", "$k * 3 & 63", "ba[$k] & 63"]
+            return self.fill(self.rng.choice(forms), k=self.rng.choice([*self.scope.counters, self.scope.counters[-1]]))
+        return self.fill(self.rng.choice(["$small", "$small", "offset", "offset + $small", "n", "$intV & 63", "$intV & 7",
+                                          "$intV >>> 26"]))
+
+    # Statements.
+
+    def name(self) -> str:
         self.names += 1
-        return f"{prefix}{self.names}"
+        return f"t{self.names}"
 
-    def block(self, depth: int, most: int = 3) -> list[Statement]:
-        return [self.statement(depth) for _ in range(self.rng.randint(1, most))]
+    def block(self, most: int = 3) -> str:
+        return "".join(self.statement() for _ in range(self.rng.randint(1, most)))
 
-    def statement(self, depth: int) -> Statement:
-        simple: list[Callable[[], Statement]] = [self.assign, self.assign, self.assign, self.store, self.store,
-                                                 self.objects, self.objects, self.jump, self.library]
-        if depth <= 0 or self.values.chance(0.45):
-            return self.rng.choice(simple)()
-        compound = [self.branch, self.branch, self.switch, self.guarded, self.locked]
-        if self.work >= 4:
-            compound += [self.counted_loop, self.counted_loop, self.odd_loop]
-        if self.work >= 64:
-            compound += [self.kernel, self.kernel, self.kernel]
-        return self.rng.choice(compound)(depth - 1)
+    def statement(self) -> str:
+        scope = self.scope
+        if scope.work >= 64 and self.chance(self.kernel_share):
+            return mark("statement", self.kernel() + "\n")
+        if scope.nesting <= 0 or self.chance(0.55):
+            return self.simple()
+        with self.within(nesting=scope.nesting - 1):
+            if scope.work >= 4 and self.chance(0.4):
+                return mark("statement", self.loop() + "\n")
+            templates = self.chance(0.5) and self.featured("compound") or grammar.COMPOUND
+            return mark("statement", self.fill(self.rng.choice(templates)) + "\n")
 
-    def assign(self) -> Statement:
-        kind = self.rng.choice(["int", "int", *NUMERIC])
-        operator = self.rng.choice(["=", "=", "+=", "-=", "*="] + (["^=", "|="] if kind in ("int", "long") else []))
-        return line(f"{self.rng.choice(VARIABLES[kind])} {operator} {self.values.of(kind)};")
+    def simple(self) -> str:
+        part = "slow" if self.scope.work >= WORK // 4 and self.chance(0.5) else "statement"
+        templates = self.chance(0.65) and (self.featured(part) or self.featured("statement")) or grammar.SIMPLE
+        return mark("statement", f"{{ {self.fill(self.rng.choice(templates))} }}\n")
 
-    def store(self) -> Statement:
-        array = self.rng.choice(list(ARRAYS))
-        element = ARRAYS[array]
+    def store(self) -> str:
+        array = self.array()
         operator = self.rng.choice(["=", "=", "+="])
-        return line(f"{self.values.element(array)} {operator} ({element}) {self.values.of(promoted(element))};")
+        return f"{array}[{self.index()}] {operator} ({ELEMENTS[array[0]]}) {self.expression(promoted(array))};"
 
-    def objects(self) -> Statement:
-        a, b = self.values.cell(), self.values.cell()
-        template = self.rng.choice([
-            f"{a} = new Cell({{int}}, {{long}})", f"{a} = new Cell({{int}}, {b}.l)", f"{a}.i = {{int}}",
-            f"{a}.i += {b}.i", f"{a}.l ^= {{long}}", f"{a}.b = (byte) {{int}}", f"{a}.c += {{int}}",
-            f"{a}.d = {{double}}", f"{a}.next = {b}", f"{a} = {b}", f"if ({b}.next != null) {a} = {b}.next",
-            f"if (rare) Inputs.escaped = {a}", f"objects[{{int}} & 7] = {a}", "objects[{int} & 7] = boxed",
-            f"if (objects[{{int}} & 7] instanceof Cell) {a} = (Cell) objects[i0 & 7]", "boxed = {int}",
-            "boxed += 1", "shape = Shape.of(rare ? {int} & 3 : 0, {int})", "op = shape",
-            "Inputs.staticInt += {int}", "Inputs.staticLong = {long}", "Inputs.volatileInt = {int}"])
-        return line(self.values.fill(template, 1)[1:-1] + ";")
+    def observe(self) -> str:
+        return mark("statement", self.fill("h = 31 * h + #Box.hashCode($TV);\n"))
 
-    def library(self) -> Statement:
-        name = self.fresh("t")
-        template = self.rng.choice([
-            "System.arraycopy(ia, {int} & 7, ib, {int} & 7, {int} & 63);",
-            "System.arraycopy(ba, {int} & 7, bb, 1, {int} & 31);", "java.util.Arrays.fill(sa, 1, 9, (short) {int});",
-            "ib = ia.clone();", "bb = java.util.Arrays.copyOf(ba, 72 + ({int} & 3));",
-            f"int {name} = {{int}}; op = x -> x * {name} + 1;",
-            f"int[] {name} = new int[3]; {name}[0] = {{int}}; {name}[2] = {{int}}; i3 += {name}[rare ? i0 & 3 : 2];",
-            f"long[] {name} = new long[{{int}} % 9]; l2 += {name}.length;",
-            'i4 += new StringBuilder().append({int}).append("x").append({long}).toString().hashCode();'])
-        return line(self.values.fill(template, 1)[1:-1])
+    def jump(self) -> str:
+        if not self.scope.labels:
+            return self.observe()
+        return self.fill(f"if ($boolean) {self.rng.choice(['break', 'continue'])} {self.rng.choice(self.scope.labels)};")
 
-    def jump(self) -> Statement:
-        ways = ["throw new IllegalStateException()", f"return (int) ({RESULT})"]
-        if self.labels and self.values.chance(0.7):
-            way = f"{self.rng.choice(['break', 'continue'])} {self.rng.choice(self.labels)}"
-            return line(f"if ({self.values.condition()}) {way};")
-        return line(f"if (rare && {self.values.condition()}) {self.rng.choice(ways)};")
+    def switch(self) -> str:
+        spread, first = self.rng.choice([(1, 0), (1, 0), (3, 0), (1000, 0), (1, 2**31 - 12), (1, 3 - 2**31)])
+        with self.within(depth=1):
+            cases = [f"case {first + key * spread}: {self.simple()}{'break;' * self.chance(0.7)}\n"
+                     for key in self.rng.sample(range(-3, 12), self.rng.randint(1, 8))]
+            selector = self.fill(self.rng.choice([f"$int % 12 * {spread} + {first}"] * 3 + ["$int", "$int & 7"]))
+        return f"switch ({selector}) {{\n{''.join(cases)}default: {self.statement()}}}"
 
-    def branch(self, depth: int) -> Statement:
-        otherwise: list[str | list[Statement]] = ["} else {", self.block(depth)] if self.values.chance(0.5) else []
-        return Statement([f"if ({self.values.condition()}) {{", self.block(depth), *otherwise, "}"])
+    def loop(self) -> str:
+        counter, label, work = self.name(), self.name(), self.scope.work
+        if work >= WORK and self.chance(0.15):
+            return self.fill(self.rng.choice(loops.WHOLE), k=counter)
+        if self.chance(0.3):
+            template, trips, high = self.rng.choice(loops.ODD), min(work, 8), ""
+        else:
+            template, trips = self.rng.choice(loops.COUNTED), min(work, self.rng.choice([4, 8, 16, 64]))
+            limits = loops.WHOLE_ARRAY if trips == 64 else [f"{2 + trips}", f"2 + (n & {trips - 1})", f"Math.min(i0 >> 1, {2 + trips})"]
+            high = f"({self.fill(self.rng.choice(limits))})"
+        with self.within(work=work // trips, counters=(*self.scope.counters, counter), labels=(*self.scope.labels, label)):
+            body = self.block()
+        return self.fill(template if "$label" in template else f"$label {template}", label=f"{label}:", k=counter, high=high, body=body)
 
-    def switch(self, depth: int) -> Statement:
-        spread = self.rng.choice([1, 1, 3, 1000])
-        parts: list[str | list[Statement]] = [f"switch ({self.values.of('int', 1)} % 12 * {spread}) {{"]
-        for key in self.rng.sample(range(-3, 12), self.rng.randint(1, 9)):
-            parts += [f"case {key * spread}:", self.block(min(depth, 1) - 1, 1), "break;" * self.values.chance(0.7)]
-        return Statement([*parts, "default:", self.block(depth, 1), "}"])
+    def kernel(self) -> str:
+        counter, layout, arrays = self.name(), self.rng.choice(loops.LAYOUTS), self.rng.choice(loops.ARRAY_SETS)
+        is_inexact = "transcendental" in self.scope.features
+        with self.within(indices=[self.fill(index, k=counter) for index in layout.indices], counters=(counter,), arrays=arrays,
+                         features=[name for name in self.scope.features if name in ("bits", "identities")],
+                         types=sorted({promoted(array) for array in arrays}), depth=self.rng.choice([1, 1, 2, 2, 3])):
+            steps = [self.rng.choice(loops.INEXACT_STEPS if is_inexact and self.chance(0.7) else loops.STEPS)
+                     for _ in range(self.rng.choice([1, 1, 1, 2, 2, 3]))]
+            body = "".join(mark("statement", self.fill(step, k=counter) + "\n") for step in steps)
+            high = f"({self.fill(self.rng.choice(layout.limits))})"
+            template = self.rng.choice(loops.COUNTED[:1] * 12 + loops.COUNTED)
+            return self.fill(template, label="", k=counter, high=high, body=body, **({"step": "1"} if self.chance(0.8) else {}))
 
-    def guarded(self, depth: int) -> Statement:
-        parts: list[str | list[Statement]] = ["try {", self.block(depth)]
-        if self.values.chance(0.8):
-            parts += [f"}} catch ({self.rng.choice(EXCEPTIONS)} {self.fresh('e')}) {{", self.block(depth - 1, 2)]
-        if len(parts) == 2 or self.values.chance(0.2):
-            parts += ["} finally {", self.block(0, 1)]
-        return Statement([*parts, "}"])
+    # Methods.
 
-    def locked(self, depth: int) -> Statement:
-        return Statement([f"synchronized ({self.rng.choice(CELLS)}) {{", self.block(depth), "}"])
+    def method(self, head: str, body: str, parameters: list[str]) -> str:
+        """Declares what the body uses, and returns a hash of it all."""
+        words = set(re.findall(r"(?<![.\w])\w+", body))
+        declarations, terms = [], []
+        for name, (declaration, term) in DECLARATIONS.items():
+            if name in words:
+                words |= set(re.findall(r"(?<![.\w])\w+", declaration))
+                declarations.insert(0, declaration * (name not in parameters))
+                terms.append(term)
+        for name in sorted(word for word in words if re.fullmatch(r"[ilfd]\d+", word)):
+            kind, number = ELEMENTS[name[0]], int(name[1:])
+            inputs = {"int": 3, "long": 2}.get(kind, 1)
+            value = f"in.{name}" if number < inputs else f"in.{name[0]}{number % inputs} + {number}"
+            if name not in parameters:
+                declarations.append(f"{kind} {name} = {self.expand(f'{kind}K') if self.chance(0.12) else value};")
+            terms.append(f"{BOXES[kind]}.hashCode({name})" if name[0] in "fd" else name)
+        if "close" in words or "in.rough" in body:
+            declarations.append("in.isInexact = true;")
+        lines = [*(mark("statement", f"{text}\n") for text in declarations if text), body,
+                 *(mark("statement", f"h = 31 * h + {term};\n") for term in terms if term)]
+        return f"{head} {{\nlong h = 0;\n{''.join(lines)}return h;\n}}\n"
 
-    def loop(self, header: str, counter: str, trips: int, body: Callable[[], list[Statement]]) -> Statement:
-        label, outer_work = self.fresh("loop"), self.work
-        self.work //= trips
-        self.labels.append(label)
-        self.values.counters.append(counter)
-        statements = body()
-        self.values.counters.pop()
-        self.labels.pop()
-        self.work = outer_work
-        return Statement([f"{label}: {header}", statements, "}"])
+    def helper(self) -> str:
+        """A method to inline, or to call with arguments on the stack."""
+        name, kinds = self.name(), self.rng.choices(self.scope.types, k=self.rng.choice([1, 2, 3, 14]))
+        parameters = [f"{kind[0]}{kinds[:at].count(kind)}" for at, kind in enumerate(kinds)]
+        declared = "".join(f", {kind} {parameter}" for kind, parameter in zip(kinds, parameters))
+        with self.within(work=4, nesting=1):
+            body = self.block(2)
+        lock = "synchronized " * ("locks" in self.scope.features and self.chance(0.5))
+        cell = "$cell" if {"objects", "locks"} & set(self.scope.features) else "c0"
+        arguments = "".join(f", ${kind}" + "V" * (len(kinds) > 3) for kind in kinds)
+        self.scope = replace(self.scope, helpers=(*self.scope.helpers, f"(int) {name}(in, {cell}{arguments})"))
+        return mark("statement", self.method(f"static {lock}long {name}(Inputs in, Cell c0{declared})", body, ["c0", *parameters]))
 
-    def counted_header(self, counter: str, trips: int) -> str:
-        stride = self.rng.choice([1] * 6 + [2, 3, 4])
-        span = min(trips * stride, 64)
-        low = self.rng.choice(["2", "2", "3", "2 + (i1 & 3)"])
-        high = self.rng.choice([f"{2 + span}", f"2 + (i0 & {span - 1})", f"Math.min(i1, {2 + span})"])
-        if trips >= 64 and self.values.chance(0.4):
-            high = f"{self.rng.choice(list(ARRAYS))}.length - 6"
-        limit = self.fresh("n")
-        if self.values.chance(0.25):
-            test = self.rng.choice([">", ">="])
-            return f"for (int {counter} = {high}, {limit} = {low}; {counter} {test} {limit}; {counter} -= {stride}) {{"
-        test = self.rng.choice(["<", "<", "<="])
-        return f"for (int {counter} = {low}, {limit} = {high}; {counter} {test} {limit}; {counter} += {stride}) {{"
-
-    def counted_loop(self, depth: int) -> Statement:
-        counter, trips = self.fresh("k"), min(self.work, self.rng.choice([4, 8, 16, 64]))
-        return self.loop(self.counted_header(counter, trips), counter, trips, lambda: self.block(depth))
-
-    def odd_loop(self, depth: int) -> Statement:
-        """A counter that is long, wraps, or meets its limit by inequality. Fuel bounds the trips."""
-        counter, raw, fuel = self.fresh("k"), self.fresh("r"), self.fresh("fuel")
-        header = self.rng.choice([
-            f"int {raw} = Integer.MAX_VALUE - 5, {fuel} = 0; {raw} <= Integer.MAX_VALUE - (i0 & 1); {raw} += 2",
-            f"int {raw} = Integer.MIN_VALUE + 4, {fuel} = 0; {raw} > Integer.MIN_VALUE + (i1 & 1); {raw} -= 3",
-            f"long {raw} = l0, {fuel} = 0; {raw} < l0 + 6; {raw}++",
-            f"long {raw} = 2, {fuel} = 0; {raw} < i1; {raw} += 3",
-            f"int {raw} = i0, {fuel} = 0; {raw} != i1; {raw}++",
-            f"int {raw} = 2, {fuel} = 0; {raw} < i1; {raw} += i2",
-            f"int {raw} = 0, {fuel} = 0; (byte) {raw} >= 0; {raw} += 37"])
-        start = f"for ({header}) {{ if (++{fuel} > 8) break; int {counter} = 2 + ((int) {raw} & 63);"
-        return self.loop(start, counter, min(self.work, 8), lambda: self.block(depth))
-
-    def kernel(self, _depth: int) -> Statement:
-        counter = self.fresh("k")
-        self.values.is_kernel = True
-        statement = self.loop(self.counted_header(counter, 64), counter, 64,
-                              lambda: [self.kernel_step(counter) for _ in range(self.rng.choice([1, 1, 2, 3]))])
-        self.values.is_kernel = False
-        return statement
-
-    def kernel_step(self, counter: str) -> Statement:
-        kind = self.rng.choice(["int", *NUMERIC])
-        total, term = self.rng.choice(VARIABLES[kind]), self.values.of(kind, self.rng.randrange(3))
-        element = self.values.element(self.values.array_of(kind))
-        test = self.values.condition(1)
-        steps = [f"{total} += {term};", f"{total} = Math.{self.rng.choice(['min', 'max'])}({total}, {term});",
-                 f"if ({test}) i3++;", f"if ({test}) {total} += {term};", f"i4 = 31 * i4 + {self.values.of('int', 1)};",
-                 f"if ({element} > {total}) {{ {total} = {element}; i3 = {counter}; }}", f"l2 ^= {self.values.of('long', 1)};",
-                 f"i3 += {self.values.of('int', 1)}; ib[{counter}] = i3;", f"if ({test}) {{ i4 = {counter}; break; }}"]
-        if self.values.chance(0.45):
-            return line(self.rng.choice(steps))
-        return Statement([f"if ({test}) {{", [self.store()], "}"]) if self.values.chance(0.25) else self.store()
+    def program(self) -> str:
+        members = [mark("statement", self.fill(grammar.CLASSES))] if "classes" in self.scope.features else []
+        if self.kernel_share < 1:
+            members += [self.helper() for _ in range(self.rng.choice([0, 0, 0, 1, 1, 2]))]
+        body = self.block(2) if self.kernel_share == 1 else self.block(3) + self.block(3) + self.simple()
+        # A handler sees the variables as an exception left them, but its absence lets more be optimized.
+        if self.chance(0.25):
+            body = mark("statement", f"try {{\n{mark('statement', body)}}} catch (RuntimeException caught) {{\nh++;\n}}\n")
+        members.append(self.method("public long run(Inputs in)", body, []))
+        return f"final class NAME implements Program {{\n{''.join(members)}}}\n"
 
 
-def generate(seed: int) -> JavaTest:
-    rng = random.Random(seed)
-    generator = Generator(rng, Expressions(rng))
-    methods = []
-    for _ in range(rng.choice([0, 0, 1, 2])):
-        name = generator.fresh("helper")
-        generator.work = 4
-        lock = "synchronized " * (rng.random() < 0.15)
-        methods.append(Statement([f"static {lock}int {name}(Inputs in, int i0, long l0, Cell c0) {{", PROLOGUE,
-                                  generator.block(1), f"return (int) ({RESULT});", "}"]))
-        generator.values.helpers.append(name)
-    generator.work = WORK
-    cells = rng.choice(["", " + c1.i + c2.l", " + Cell.hash(c1) + Cell.hash(c2) + boxed"])
-    methods.append(Statement(["public long applyAsLong(Inputs in) {", "int i0 = in.i0; long l0 = in.l0; Cell c0 = in.cell;",
-                              PROLOGUE, generator.block(rng.choice([1, 2, 3]), 7), f"return {FULL_RESULT}{cells};", "}"]))
-    return JavaTest(methods)
+def generate(seed: int) -> str:
+    return Writer(seed).program()
