@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -47,6 +48,8 @@ struct CompileRequest {
   std::function<void(ir::Graph&)> build = nullptr;
   // They run ahead of the optimizer. What they and `build` leave is always verified.
   std::span<const ExtraPass> extra_passes = {};
+  // Another compilation of the method is to follow, so a failure needs no replay file.
+  bool is_trial = false;
 };
 
 // Serves one thread, and reuses its memory from one compilation to the next.
@@ -57,18 +60,23 @@ class Compiler {
       : options_(options), target_(target), intrinsics_(intrinsics) {}
 
   // It fails with kUnimplemented for what the host or the compiler cannot do, naming the bytecode and the
-  // reason; with kResourceExhausted past a limit; and with kInternal if a checker finds a fault.
+  // reason; with kResourceExhausted past a limit; and with kInternal if an invariant breaks or a checker
+  // finds a fault. That error names a file that replays the compilation.
   absl::StatusOr<host::CompiledCode> Compile(host::Host& host, const CompileRequest& request);
 
   // The most arena memory that one compilation has taken.
   size_t peak_bytes() const { return peak_bytes_; }
 
  private:
+  // Yields what the user should be told.
+  std::string WriteReplayFile(host::Host& host, const CompileRequest& request);
+
   const host::Options& options_;
   const host::Target target_;
   const parse::IntrinsicExpander* const intrinsics_;
   Arena arena_;
   size_t peak_bytes_ = 0;
+  int replay_files_ = 0;
 };
 
 }  // namespace fathom

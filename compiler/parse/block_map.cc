@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "compiler/bytecode/bytecode_stream.h"
+#include "compiler/bytecode/handler_sweep.h"
 #include "compiler/host/compiled_code.h"
 #include "compiler/parse/bytecode_loops.h"
 #include "compiler/parse/liveness.h"
@@ -37,7 +38,8 @@ class BlockFinder {
         block_at_(arena.NewArray<BytecodeBlock*>(code.bytes.size() + 1)),
         accesses_(arena),
         rows_(arena),
-        dispatches_(arena) {
+        sweep_(code.handlers),
+        dispatches_(arena.NewArray<const Dispatch*>(code.handlers.size())) {
     FindStarts();
     for (size_t bci = 0; bci < code.bytes.size(); bci = block_at_[bci]->end) Fill(*block_at_[bci]);
   }
@@ -47,6 +49,11 @@ class BlockFinder {
   uint32_t monitor_count() const { return monitor_count_; }
 
  private:
+  struct Dispatch {
+    BytecodeBlock* block;
+    const Dispatch* next;
+  };
+
   void StartAt(int bci) {
     if (block_at_[bci] != nullptr) return;
     block_at_[bci] = arena_.New<BytecodeBlock>();
@@ -116,15 +123,14 @@ class BlockFinder {
   // Blocks that the same rows cover share a dispatch block.
   BytecodeBlock* DispatchFor(int bci) {
     rows_.clear();
-    for (size_t row = 0; row < code_.handlers.size(); ++row) {
-      if (!code_.handlers[row].Covers(bci)) continue;
-      rows_.push_back(static_cast<uint16_t>(row));
+    for (const uint16_t row : sweep_.RowsAt(bci)) {
+      rows_.push_back(row);
       if (code_.handlers[row].catch_type == 0) break;
     }
     if (rows_.empty()) return nullptr;
-    for (size_t i = dispatches_.size(); i-- > 0;) {
-      const std::span<const uint16_t> rows = dispatches_[i]->handlers;
-      if (std::equal(rows.begin(), rows.end(), rows_.begin(), rows_.end())) return dispatches_[i];
+    const Dispatch*& newest = dispatches_[rows_.front()];
+    for (const Dispatch* known = newest; known != nullptr; known = known->next) {
+      if (std::ranges::equal(known->block->handlers, rows_)) return known->block;
     }
     auto* dispatch = arena_.New<BytecodeBlock>();
     dispatch->start = dispatch->end = dispatch->last_bci = bci;
@@ -132,7 +138,7 @@ class BlockFinder {
     dispatch->edges = arena_.NewArray<BytecodeBlock*>(rows_.size());
     for (size_t i = 0; i < rows_.size(); ++i)
       dispatch->edges[i] = block_at_[code_.handlers[rows_[i]].handler_bci];
-    dispatches_.push_back(dispatch);
+    newest = arena_.New<Dispatch>(Dispatch{dispatch, newest});
     return dispatch;
   }
 
@@ -141,7 +147,9 @@ class BlockFinder {
   const std::span<BytecodeBlock*> block_at_;
   ArenaVector<LocalAccess> accesses_;
   ArenaVector<uint16_t> rows_;
-  ArenaVector<BytecodeBlock*> dispatches_;
+  bytecode::HandlerSweep sweep_;
+  // By their first row.
+  const std::span<const Dispatch*> dispatches_;
   bool has_subroutines_ = false;
   uint32_t monitor_count_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "compiler/support/arena.h"
 
+#include <sys/mman.h>
+
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #endif
@@ -13,6 +15,16 @@ namespace {
 constexpr size_t kFirstChunkBytes = size_t{64} << 10;
 constexpr size_t kLargestChunkBytes = size_t{1} << 20;
 constexpr size_t kRetainedBytes = size_t{4} << 20;
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+constexpr size_t kHugeChunkBytes = 8 * kHugePageBytes;
+
+// Memory that is not retained is fresh, and a fault for each small page would take longer than compiling
+// does.
+void PreferHugePages(std::byte* start, size_t bytes) {
+  void* first = start;
+  if (std::align(kHugePageBytes, kHugePageBytes, first, bytes) != nullptr)
+    madvise(first, bytes, MADV_HUGEPAGE);
+}
 
 void Poison([[maybe_unused]] const std::byte* start, [[maybe_unused]] size_t bytes) {
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
@@ -34,12 +46,16 @@ void* Arena::Allocate(size_t bytes) {
 
 void Arena::StartChunk(size_t least_bytes) {
   if (bytes_in_started_chunks_ + least_bytes > limit_)
-    Abandon(absl::ResourceExhaustedError(absl::StrCat("it needs more than ", limit_ >> 20, " MB of memory")));
+    Abandon(absl::ResourceExhaustedError(
+        absl::StrCat("it needs more than ", limit_ >> 20, " MB (CompileMemoryLimit)")));
   if (started_chunks_ == chunks_.size() || chunks_[started_chunks_].size < least_bytes) {
-    const size_t usual = std::clamp(bytes_in_started_chunks_, kFirstChunkBytes, kLargestChunkBytes);
+    const bool is_huge = bytes_in_started_chunks_ >= kRetainedBytes;
+    const size_t usual = is_huge ? kHugeChunkBytes
+                                 : std::clamp(bytes_in_started_chunks_, kFirstChunkBytes, kLargestChunkBytes);
     const size_t size = std::max(least_bytes, usual);
     chunks_.insert(chunks_.begin() + static_cast<ptrdiff_t>(started_chunks_),
                    Chunk{std::make_unique_for_overwrite<std::byte[]>(size), size});
+    if (is_huge) PreferHugePages(chunks_[started_chunks_].memory.get(), size);
   }
   const Chunk& chunk = chunks_[started_chunks_++];
   top_ = chunk.memory.get();

@@ -14,4 +14,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path);
 // A file that is there stays as it is until the new one is whole, even if the disk fills or the process dies.
 absl::Status WriteFile(const std::string& path, absl::string_view contents);
 
+// Writes a file that only this user can read, under a new name that ends in `suffix`, and yields its path. An
+// empty `folder` means the temporary one.
+absl::StatusOr<std::string> WriteNewFile(std::string folder, absl::string_view suffix,
+                                         absl::string_view contents);
+
 }  // namespace fathom

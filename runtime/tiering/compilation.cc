@@ -107,7 +107,8 @@ absl::Status Compile(Thread* thread, Compiler& compiler, const CompileTask& task
                                    .tier = task.tier,
                                    .entry_bci = task.entry_bci,
                                    .observer = observer,
-                                   .phase_totals = ArePhasesTimed() ? &phases : nullptr});
+                                   .phase_totals = ArePhasesTimed() ? &phases : nullptr,
+                                   .is_trial = task.is_trial});
   }
   CompilationCost cost = {.is_bailout = !code.ok(), .peak_memory = compiler.peak_bytes(), .phases = phases};
   absl::Status status = code.status();

@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "compiler/bytecode/modified_utf8.h"
 #include "compiler/dump/recording.h"
+#include "compiler/support/checksum.h"
 #include "compiler/support/files.h"
 #include "compiler/support/status_macros.h"
 #include "runtime/classes/class_loader.h"
@@ -27,13 +28,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr char kFormat[] = "fathom-profile";
 constexpr uint32_t kVersion = 1;
-
-// FNV-1a.
-uint32_t ChecksumOf(const Method& method) {
-  uint32_t hash = 0x811c9dc5;
-  for (const uint8_t byte : method.code->bytes) hash = (hash ^ byte) * 0x01000193;
-  return hash;
-}
 
 std::string Utf8(absl::string_view name) { return bytecode::ModifiedUtf8ToUtf8(name); }
 
@@ -82,7 +76,7 @@ std::string DescribeMethod(const LastingNames& names, const MethodHistory& histo
   Json entry = {{"class", Utf8(names.Of(method.owner()))},
                 {"method", Utf8(method.name)},
                 {"descriptor", Utf8(method.descriptor)},
-                {"checksum", ChecksumOf(method)},
+                {"checksum", Checksum(method.code->bytes)},
                 {"optimized_bytes", history.optimized_size.load()}};
   if (const host::Profile* profile = history.profile) DescribeProfile(names, method, *profile, entry);
   for (const MethodHistory::LostBet& bet : history.LostBets()) {
@@ -150,7 +144,7 @@ class Replayer {
 
   // Returns what is wrong, or null.
   const char* Restore(const Json& entry, Method* method) {
-    if (CountOf(MemberOf(entry, "checksum")) != ChecksumOf(*method)) return "has changed";
+    if (CountOf(MemberOf(entry, "checksum")) != Checksum(method->code->bytes)) return "has changed";
     MethodHistory& history = MethodHistory::Of(method);
     if (entry.contains("invocations")) {
       std::vector<uint32_t> first_cell(method->code->bytes.size());
@@ -224,6 +218,10 @@ std::string ProfileFileText() {
 
 absl::Status ReplayProfileFile(Thread* thread, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  return ReplayProfile(thread, path, text);
+}
+
+absl::Status ReplayProfile(Thread* thread, const std::string& path, const std::string& text) {
   // The format nests seven deep. Nothing beyond that is kept, so nothing recurses far.
   const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth < 16; };
   const Json file = Json::parse(text, is_shallow, /*allow_exceptions=*/false);

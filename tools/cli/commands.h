@@ -20,6 +20,7 @@ absl::StatusOr<int> AsmCommand(const Invocation& invocation);
 absl::StatusOr<int> ExplainCommand(const Invocation& invocation);
 absl::StatusOr<int> OptCommand(const Invocation& invocation);
 absl::StatusOr<int> CompileCommand(const Invocation& invocation);
+absl::StatusOr<int> ReplayCommand(const Invocation& invocation);
 absl::StatusOr<int> IntrinsicsCommand(const Invocation& invocation);
 absl::StatusOr<int> BenchCommand(const Invocation& invocation);
 absl::StatusOr<int> NodesCommand(const Invocation& invocation);

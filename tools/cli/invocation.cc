@@ -56,6 +56,7 @@ class InvocationParser {
         AddVmCommand("compile", "Compile every method that has bytecode", CompileCommand);
     compile->add_option("--module", result_.module, "A module of the JDK")
         ->excludes(compile->add_option("FILE", result_.files, "Sources, class files, jars and folders"));
+    AddReplayCommand();
     AddIntrinsicCommands();
     Add("nodes", "List the kinds of node, as Markdown", NodesCommand);
     Add("options", "List the -XX: options", OptionsCommand);
@@ -172,6 +173,14 @@ class InvocationParser {
         ->type_name("A,B");
     command->add_flag("--trace-rules", result_.traces_rules, "Print each rule that applies");
     command->add_flag("--list-passes", result_.lists_passes, "List the passes");
+    AddOutput(command);
+    AddFormat(command);
+  }
+
+  void AddReplayCommand() {
+    CLI::App* const command =
+        Add("replay", "Repeat a compilation that failed with an internal error", ReplayCommand);
+    command->add_option("FILE", result_.files, "The file that the error named")->required()->expected(1);
     AddOutput(command);
     AddFormat(command);
   }

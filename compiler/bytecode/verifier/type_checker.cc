@@ -3,6 +3,7 @@
 #include <span>
 
 #include "compiler/bytecode/byte_reader.h"
+#include "compiler/bytecode/handler_sweep.h"
 #include "compiler/bytecode/verifier/method_verifier.h"
 
 namespace fathom::bytecode::verifier {
@@ -60,8 +61,8 @@ class TypeChecker final : MethodVerifier {
   }
 
   void CheckHandlers(bool is_this_uninitialized) {
-    for (const ExceptionHandler& handler : code_.handlers) {
-      if (!handler.Covers(bci_)) continue;
+    for (const uint16_t row : sweep_.RowsAt(bci_)) {
+      const ExceptionHandler& handler = code_.handlers[row];
       const Type caught = CaughtType(handler);
       CheckFlowInto(handler.handler_bci, {&caught, 1}, is_this_uninitialized);
     }
@@ -170,6 +171,7 @@ class TypeChecker final : MethodVerifier {
 
   // By ascending bci.
   std::vector<StackMap> maps_;
+  HandlerSweep sweep_{code_.handlers};
 };
 
 }  // namespace

@@ -20,6 +20,11 @@
 namespace fathom::vm {
 namespace {
 
+// With a null base the offset is an address, which C++ does not let one add to a null pointer.
+char* AddressOf(Ref base, int64_t offset) {
+  return base ? base.At<char>(offset) : reinterpret_cast<char*>(offset);
+}
+
 // The receiver, which nothing needs.
 using Self = Ref;
 
@@ -38,13 +43,13 @@ void Access(Thread* thread, bool is_in_heap, Body body) {
 template <typename T>
 T Get(Thread* thread, Self, Ref base, int64_t offset) {
   Stored<T> value = {};
-  Access(thread, !base.is_null(), [&] { std::memcpy(&value, base.At<char>(offset), sizeof(value)); });
+  Access(thread, !base.is_null(), [&] { std::memcpy(&value, AddressOf(base, offset), sizeof(value)); });
   return static_cast<T>(value);
 }
 
 template <typename T>
 void Put(Thread* thread, Self, Ref base, int64_t offset, T value) {
-  Access(thread, !base.is_null(), [&] { std::memcpy(base.At<char>(offset), &value, sizeof(value)); });
+  Access(thread, !base.is_null(), [&] { std::memcpy(AddressOf(base, offset), &value, sizeof(value)); });
 }
 
 template <>
@@ -92,13 +97,13 @@ int64_t Reallocate(Thread*, Self, int64_t address, int64_t bytes) {
 void Free(Thread*, Self, int64_t address) { std::free(reinterpret_cast<void*>(address)); }
 
 void SetMemory(Thread* thread, Self, Ref base, int64_t offset, int64_t bytes, int8_t value) {
-  Access(thread, !base.is_null(), [&] { std::memset(base.At<char>(offset), value, bytes); });
+  Access(thread, !base.is_null(), [&] { std::memset(AddressOf(base, offset), value, bytes); });
 }
 
 void CopyMemory(Thread* thread, Self, Ref from, int64_t from_offset, Ref to, int64_t to_offset,
                 int64_t bytes) {
   Access(thread, from && to,
-         [&] { std::memmove(to.At<char>(to_offset), from.At<char>(from_offset), bytes); });
+         [&] { std::memmove(AddressOf(to, to_offset), AddressOf(from, from_offset), bytes); });
 }
 
 template <int kSize>
@@ -113,7 +118,7 @@ void CopySwapMemory(Thread* thread, Self self, Ref from, int64_t from_offset, Re
   const auto reverse = element_size == 2   ? ReverseEach<2>
                        : element_size == 4 ? ReverseEach<4>
                                            : ReverseEach<8>;
-  Access(thread, !to.is_null(), [&] { reverse(to.At<char>(to_offset), bytes); });
+  Access(thread, !to.is_null(), [&] { reverse(AddressOf(to, to_offset), bytes); });
 }
 
 // Fields and arrays.
