@@ -1,4 +1,5 @@
-// Finds the rows of an exception table that cover each of a rising series of bcis, in one sweep over the table.
+// Finds the rows of an exception table that cover each of a rising series of bcis, in one sweep over the
+// table.
 #pragma once
 
 #include <algorithm>
