@@ -15,6 +15,7 @@
 #include "compiler/opt/loads.h"
 #include "compiler/opt/locks.h"
 #include "compiler/opt/loops/loops.h"
+#include "compiler/opt/merge_loads.h"
 #include "compiler/opt/split_if.h"
 #include "compiler/opt/stores.h"
 #include "compiler/support/status_macros.h"
@@ -26,10 +27,23 @@ constexpr int kMostInliningRounds = 4;
 // Removing a container may show that what it held does not escape either.
 constexpr int kMostEscapeRounds = 3;
 
+bool HasLoops(const ir::Graph& graph) {
+  return std::ranges::any_of(graph.nodes(),
+                             [](const ir::Node* node) { return node->is_loop() && !node->is_dead(); });
+}
+
 // It takes a walk of the whole graph, so it is done only where dead phis would be in a pass's way.
 void RemoveDeadCycles(ir::Graph& graph) {
-  const auto is_loop = [](const ir::Node* node) { return node->is_loop() && !node->is_dead(); };
-  if (std::ranges::any_of(graph.nodes(), is_loop)) graph.RemoveDeadNodes();
+  if (HasLoops(graph)) graph.RemoveDeadNodes();
+}
+
+// A load that is not sliced stays in its loop, and with it every check of what it loads.
+void ExpandBoxes(ir::Graph& graph) {
+  if (!opt::ExpandBoxes(graph) || !HasLoops(graph)) return;
+  opt::CanonicalizeLocally(graph);
+  opt::EliminateLoads(graph);
+  opt::CanonicalizeLocally(graph);
+  graph.RemoveDeadNodes();
 }
 
 class Optimizer {
@@ -43,12 +57,11 @@ class Optimizer {
     RETURN_IF_ERROR(Simplify());
     RETURN_IF_ERROR(InlineExposedCalls());
     RETURN_IF_ERROR(EliminateAllocations());
-    RETURN_IF_ERROR(
-        Phase("Boxes, Locks and Stores", {opt::ExpandBoxes, opt::CoarsenLocks, opt::EliminateStores}));
+    RETURN_IF_ERROR(Phase("Boxes, Locks and Stores", {ExpandBoxes, opt::CoarsenLocks, opt::EliminateStores}));
     RETURN_IF_ERROR(Phase("Conditional Moves", {opt::MakeConditionalMoves}));
     RETURN_IF_ERROR(OptimizeLoops());
-    return Phase("Optimize finished",
-                 {opt::EliminateAndWidenChecks, opt::MergeStores, opt::MarkInitializingStores});
+    return Phase("Optimize finished", {opt::EliminateAndWidenChecks, opt::MergeLoads, opt::MergeStores,
+                                       opt::MarkInitializingStores});
   }
 
  private:
@@ -92,7 +105,7 @@ class Optimizer {
   absl::Status OptimizeLoops() {
     const bool has_loops = opt::SimplifyLoops(graph_);
     RETURN_IF_ERROR(phases_.End("PhaseIdealLoop"));
-    if (has_loops)
+    if (has_loops || HasLoops(graph_))
       RETURN_IF_ERROR(Phase("Iter GVN 2", {opt::EliminateLoads, opt::EliminateChecks, RemoveDeadCycles}));
     RETURN_IF_ERROR(Phase("Expand Divisions", {opt::ExpandDivisions}));
     return has_loops ? Phase("Vectorize and Unroll", {opt::ShapeLoops}) : absl::OkStatus();

@@ -18,7 +18,7 @@ namespace fathom::host {
 
 // The classes that one value had. A class is its 32-bit address, and 0 marks a free entry.
 struct TypeRow {
-  static constexpr int kEntries = 2;
+  static constexpr int kEntries = 4;
 
   struct Entry {
     uint32_t klass;

@@ -48,14 +48,15 @@ void Expand(Graph& graph, Node* box) {
 
 }  // namespace
 
-void ExpandBoxes(Graph& graph) {
+bool ExpandBoxes(Graph& graph) {
   bool has_boxes = false;
   ForEachNode(graph, Op::kBox, [&](Node*) { has_boxes = true; });
-  if (!has_boxes) return;
+  if (!has_boxes) return false;
   const ControlFlow flow(graph);
   EarlyPoints points(graph, flow);
   LowerMemoryInputs(graph, points);
   ForEachNode(graph, Op::kBox, [&](Node* box) { Expand(graph, box); });
+  return true;
 }
 
 }  // namespace fathom::opt

@@ -6,6 +6,7 @@
 
 namespace fathom::opt {
 
-void ExpandBoxes(ir::Graph& graph);
+// Yields whether there were any. If so, loads need slicing again.
+bool ExpandBoxes(ir::Graph& graph);
 
 }  // namespace fathom::opt

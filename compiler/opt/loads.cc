@@ -1,5 +1,7 @@
 #include "compiler/opt/loads.h"
 
+#include <utility>
+
 #include "compiler/host/options.h"
 #include "compiler/ir/address.h"
 #include "compiler/opt/canonicalize.h"
@@ -17,6 +19,8 @@ using ir::SliceSet;
 constexpr int kSlicingSteps = 256;
 constexpr int kSearchSteps = 96;
 constexpr int kRememberedValues = 48;
+// A path that brings less of a merge's runs loads the value again, so that the others need not.
+constexpr float kRarePath = 0.25F;
 
 // The events that matter to memory, each linked to the one that dominates it most nearly: writes,
 // allocations, and merges that have a write between them and their dominator.
@@ -28,10 +32,12 @@ class MemoryEvents {
       ForEachFixed(block, [&](Node* node) {
         if (!Writes(node).empty() || ir::IsAllocation(node)) last = node;
         last_[node] = last;
+        if (node->Is(Op::kStore) && block->loop != nullptr) stored_in_loops_ |= node->access().slice;
       });
     }
   }
 
+  SliceSet stored_in_loops() const { return stored_in_loops_; }
   Node* AtOrAbove(const Node* point) const { return last_.Get(point); }
   Node* Above(const Node* event) const {
     return AtOrAbove(event->Has(ir::kMerge) ? flow_.BlockOf(event)->dominator->last : event->control());
@@ -54,6 +60,7 @@ class MemoryEvents {
  private:
   const ControlFlow& flow_;
   NodeMap<Node*> last_;
+  SliceSet stored_in_loops_;
 };
 
 class LoadElimination {
@@ -66,7 +73,8 @@ class LoadElimination {
         builder_(graph),
         canonicalizer_(graph),
         known_(graph),
-        trail_(graph.arena()) {}
+        trail_(graph.arena()),
+        first_new_id_(graph.id_limit()) {}
 
   void Run() {
     ForEachNode(graph_, Op::kLoad, [&](Node* load) {
@@ -81,7 +89,17 @@ class LoadElimination {
     Address address;
     const Node* event;
     Node* value;
+    bool is_stored;
     Known* next;
+  };
+
+  // What the search for one load's value has come upon.
+  struct Search {
+    // It is following a loop's back edge.
+    bool is_in_loop = false;
+    bool has_met_store = false;
+    // It has put a load on a rare path.
+    bool has_reloaded = false;
   };
 
   void Visit(Node* load) {
@@ -89,6 +107,7 @@ class LoadElimination {
     const Address address = Address::Of(graph_, load);
     load_ = load;
     steps_left_ = kSearchSteps;
+    search_ = {};
     builder_.set_position(load->position());
     Node* value;
     if (load->memory() == nullptr) {
@@ -98,7 +117,10 @@ class LoadElimination {
       if (value == nullptr)
         graph_.SetInput(load, slot::kMemory, events_.LastWrite(load->memory(), address.access.slice));
     }
-    if (value == nullptr) return Remember(address, load->memory(), load);
+    if (value == nullptr) {
+      search_ = {};
+      return Remember(address, load->memory(), load);
+    }
     Note(graph_, load, Applied(Topic::kOther), "a load is replaced by the value that it would read");
     // The load's users may rely on its type, which the value need not have above this point.
     ReplaceValue(graph_, load, builder_.Cast(point, value, load->type()));
@@ -106,7 +128,7 @@ class LoadElimination {
 
   void Remember(const Address& address, const Node* event, Node* value) {
     Known*& first = known_[address.base];
-    first = graph_.arena().New<Known>(Known{address, event, value, first});
+    first = graph_.arena().New<Known>(Known{address, event, value, search_.has_met_store, first});
     trail_.push_back(address.base);
   }
 
@@ -118,6 +140,7 @@ class LoadElimination {
           known->address.offset == address.offset && known->address.HasSameIndex(address) &&
           known->address.access.type == address.access.type && !known->value->is_dead() &&
           known->value->kind() == load_->kind() && points_.IsAvailableAt(known->value, needed_at)) {
+        search_.has_met_store |= known->is_stored;
         return known->value;
       }
     }
@@ -140,8 +163,10 @@ class LoadElimination {
       if (event->Is(Op::kStore) && event->access().order == ir::MemoryOrder::kPlain) {
         const Alias alias = AliasOf(address, Address::Of(graph_, event));
         if (alias == Alias::kNever) continue;
-        if (alias == Alias::kExactly)
+        if (alias == Alias::kExactly) {
+          search_.has_met_store = true;
           return ValueStoredBy(builder_, event, load_->kind(), address.access.type);
+        }
       }
       if (IsFinalOfNewObject(address)) {
         if (Node* value = FindFinalValue(address, event)) return value;
@@ -170,25 +195,44 @@ class LoadElimination {
     if (region->input_count() > static_cast<uint32_t>(steps_left_)) return nullptr;
     const bool merges_base = address.base->Is(Op::kPhi) && address.base->merge() == region;
     const std::span<Node*> values = graph_.arena().NewArray<Node*>(region->input_count());
+    const bool is_in_loop = flow_.BlockOf(region)->loop != nullptr;
+    float rare = kRarePath * flow_.BlockOf(region)->frequency;
     for (uint32_t path = 0; path < values.size(); ++path) {
       Address on_path = address;
       if (merges_base) on_path.base = address.base->phi_value(path)->Uncast();
       values[path] = FindValue(on_path, region->input(path), region->input(path));
-      if (values[path] == nullptr) return nullptr;
+      if (values[path] != nullptr) continue;
+      rare -= flow_.BlockOf(region->input(path))->frequency;
+      if (rare <= 0 || merges_base || steps_left_ <= 0 || !is_in_loop || !IsCarriedField()) return nullptr;
+    }
+    for (uint32_t path = 0; path < values.size(); ++path) {
+      if (values[path] != nullptr) continue;
+      if (!search_.has_met_store && !search_.is_in_loop) return nullptr;
+      search_.has_reloaded = true;
+      values[path] = LoadAt(address, region->input(path));
+      if (values[path] == nullptr || values[path] == load_) return nullptr;
     }
     Node* phi = builder_.Phi(region, values);
     Remember(address, region, phi);
     return phi;
   }
 
+  // To hold a value past rare calls costs a register. That pays in a loop that would otherwise wait for its
+  // own store in each iteration.
+  bool IsCarriedField() const {
+    const ir::Slice slice = load_->access().slice;
+    return ir::IsFieldSlice(slice) && events_.stored_in_loops().Overlaps(slice) &&
+           load_->id() < first_new_id_;
+  }
+
   // The value stays in a register round the loop. It may be loaded once, ahead of it.
   Node* FindThroughLoop(const Address& address, Node* loop) {
     Node* entry = loop->input(slot::kEntry);
     Node* latch = loop->input(slot::kBackEdge);
-    if (!points_.IsAvailableAt(address.base, entry) || !points_.IsAvailableAt(address.index, entry) ||
-        events_.Writes(loop).is_all()) {
+    if (!points_.IsAvailableAt(address.base, entry) || !points_.IsAvailableAt(address.index, entry))
       return nullptr;
-    }
+    const bool has_call = events_.Writes(loop).is_all();
+    if (has_call && !IsCarriedField()) return nullptr;
     Node* first = FindValue(address, entry, entry);
     if (first == nullptr) first = LoadAt(address, entry);
     if (first == nullptr) return nullptr;
@@ -197,8 +241,13 @@ class LoadElimination {
     Node* phi =
         graph_.Add(Op::kPhi, graph_.types().All(load_->kind()), {loop, first, first}, {}, load_->position());
     Remember(address, loop, phi);
-    if (Node* next = FindValue(address, latch, latch)) {
+    const Search outer = std::exchange(search_, {.is_in_loop = true});
+    Node* next = FindValue(address, latch, latch);
+    const Search inner = std::exchange(search_, outer);
+    if (next != nullptr && (inner.has_met_store || !(has_call || inner.has_reloaded))) {
       graph_.SetInput(phi, slot::kFirstPhiValue + slot::kBackEdge, next);
+      search_.has_met_store |= inner.has_met_store;
+      Remember(address, loop, phi);
       return phi;
     }
     while (trail_.size() > mark) {
@@ -228,10 +277,13 @@ class LoadElimination {
   NodeMap<Known*> known_;
   // The bases of all that is known, in order, so that a guess about a loop can be taken back.
   ArenaVector<const Node*> trail_;
+  // The loads from this one on are the pass's own.
+  const uint32_t first_new_id_;
 
   // The load whose value is sought.
   const Node* load_ = nullptr;
   int steps_left_ = 0;
+  Search search_;
 };
 
 }  // namespace

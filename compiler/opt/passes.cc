@@ -11,6 +11,7 @@
 #include "compiler/opt/escape/escape_analysis.h"
 #include "compiler/opt/loads.h"
 #include "compiler/opt/locks.h"
+#include "compiler/opt/merge_loads.h"
 #include "compiler/opt/split_if.h"
 #include "compiler/opt/stores.h"
 
@@ -26,11 +27,12 @@ constexpr Pass kPasses[] = {
     {"split-if", SplitIfs, "Split tests through the merges that decide them."},
     {"escape", [](ir::Graph& graph) { EliminateAllocations(graph); },
      "Keep objects in registers until they escape."},
-    {"boxes", ExpandBoxes, "Expand the boxing that is left."},
+    {"boxes", [](ir::Graph& graph) { ExpandBoxes(graph); }, "Expand the boxing that is left."},
     {"locks", CoarsenLocks, "Keep a monitor that is entered again at once."},
     {"cmove", MakeConditionalMoves, "Turn unpredictable branches into conditional moves."},
     {"divisions", ExpandDivisions, "Divide by constants by multiplying."},
     {"stores", EliminateStores, "Remove stores that nothing can see."},
+    {"merge-loads", MergeLoads, "Merge the loads of adjacent bytes that make up a number."},
     {"merge-stores", MergeStores, "Merge adjacent narrow stores."},
     {"initializing-stores", MarkInitializingStores, "Mark the stores that need no barrier."},
 };

@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "absl/container/inlined_vector.h"
 #include "compiler/parse/call_site.h"
 #include "compiler/parse/graph_builder.h"
 #include "compiler/parse/profiler.h"
@@ -27,11 +28,26 @@ class CallGenerator {
   const host::Method* Bind(const host::CallLink& link, const Node* receiver);
 
  private:
+  // A method that the call is expected to reach.
+  struct Target {
+    const host::Method* method;
+    // Null if several classes select it.
+    const host::Class* only_class;
+    float share;
+  };
+  using Targets = absl::InlinedVector<Target, host::TypeRow::kEntries + 1>;
+
   std::optional<Node*> TryInline(const host::Method& target, ir::Inputs arguments);
+
+  // In dispatch.cc.
   const host::Method* Select(const host::CallLink& link, const host::Class& receiver) const;
-  Node* ByClass(const host::CallLink& link, ir::Inputs arguments, const TypePrediction& prediction);
-  Node* ByMethod(const host::CallLink& link, ir::Inputs arguments, const host::Method& expected,
-                 bool is_certain);
+  TypePrediction Predict(const host::CallLink& link, Node* receiver, const TypePrediction& profiled) const;
+  // The likeliest first.
+  Targets TargetsOf(const host::CallLink& link, const TypePrediction& prediction) const;
+  // Whether a direct call of it would be inlined or expanded.
+  bool Gains(const Target& target, ir::Inputs arguments) const;
+  // Tests for each target in turn. If it `bets`, there is no way for other receivers.
+  Node* Tested(const host::CallLink& link, ir::Inputs arguments, const Targets& targets, bool bets);
   Node* Virtual(const host::CallLink& link, ir::Inputs arguments);
   Node* LookUp(const host::CallLink& link, Node* receiver);
   // A branch on the receiver, or a bet, which leaves no way for other receivers.

@@ -4,6 +4,7 @@
 
 #include "compiler/bytecode/class_file.h"
 #include "compiler/host/options.h"
+#include "compiler/parse/reached_size.h"
 
 namespace fathom::parse {
 namespace {
@@ -18,6 +19,10 @@ constexpr int64_t kQuickNesting = 3;
 constexpr float kHotInCaller = 0.2F;
 constexpr float kHotInRoot = 0.5F;
 constexpr float kRare = 0.01F;
+// A call that runs so often for each run of the compiled method is worth more code.
+constexpr float kVeryHot = 4;
+// A method that is this many times too large is not searched for parts that never ran.
+constexpr int64_t kMostPruned = 4;
 
 struct Nesting {
   int64_t all = 0;
@@ -76,16 +81,20 @@ InlineVerdict JudgeByBenefit(const ir::Graph& graph, const CallSite& site, const
   if (site.is_profiled && site.local_frequency == 0) return Decline("call site not reached");
   if (IsExceptionConstructor(callee)) return Decline("exception method");
   if (site.is_profiled && site.frequency < kRare) return Decline("low call site frequency");
-  if (size <= options.max_inline_size && !IsHot(site)) return Accept("inline");
 
   const bool passes_new_object = PassesNewObject(arguments);
-  if (!IsHot(site) && !(passes_new_object && callee.name == "<init>")) {
-    return Exceeds("too big", size, options.max_inline_size, "MaxInlineSize");
+  const bool is_hot = IsHot(site) || (passes_new_object && callee.name == "<init>");
+  const int64_t limit = is_hot ? options.freq_inline_size : options.max_inline_size;
+  if (size > limit && size <= kMostPruned * limit) size = ReachedSize(graph, callee);
+  if (size > limit) {
+    return is_hot ? Exceeds("hot method too big", size, limit, "FreqInlineSize")
+                  : Exceeds("too big", size, limit, "MaxInlineSize");
   }
-  if (size > options.freq_inline_size)
-    return Exceeds("hot method too big", size, options.freq_inline_size, "FreqInlineSize");
+  if (size <= options.max_inline_size && !IsHot(site)) return Accept("inline");
+
+  const bool is_worth_more = passes_new_object || (site.is_profiled && site.frequency >= kVeryHot);
   const int64_t code_size = graph.host().OptimizedCodeSize(callee);
-  const int64_t code_limit = int64_t{options.inline_small_code} * (passes_new_object ? 2 : 1);
+  const int64_t code_limit = int64_t{options.inline_small_code} * (is_worth_more ? 2 : 1);
   if (code_size > code_limit)
     return Exceeds("already compiled into a big method", code_size, code_limit, "InlineSmallCode");
   return Accept("inline (hot)");
@@ -125,9 +134,11 @@ InlineVerdict JudgeInlining(const ir::Graph& graph, const CallSite& site, const 
   if (size <= kTrivialSize && !IsExceptionConstructor(callee)) return Accept("accessor");
   if (nesting.chosen > options.max_inline_level)
     return Exceeds("inlining too deep", nesting.chosen, options.max_inline_level, "MaxInlineLevel");
-  if (const int64_t total = graph.bytecode_bytes() + size; total > options.desired_method_limit) {
-    return Exceeds("size > DesiredMethodLimit", total, options.desired_method_limit, "DesiredMethodLimit");
-  }
+  // The last sixths are kept for the calls that gain most, which may come last.
+  const int64_t sixths = 4 + int{IsHot(site)} + int{size <= options.max_inline_size};
+  const int64_t budget = options.desired_method_limit * sixths / 6;
+  if (const int64_t total = graph.bytecode_bytes() + size; total > budget)
+    return Exceeds("size > DesiredMethodLimit", total, budget, "DesiredMethodLimit");
   return JudgeByBenefit(graph, site, callee, size, arguments);
 }
 

@@ -14,9 +14,6 @@ using bytecode::Bytecode;
 using host::Failure;
 using ir::Op;
 
-// A branch that ran less often says too little about the way that it never took.
-constexpr float kMatureCount = 30;
-
 // In the order of ifeq and its like.
 enum class Comparison { kEqual, kNotEqual, kLess, kGreaterEqual, kGreater, kLessEqual };
 

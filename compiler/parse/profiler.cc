@@ -2,10 +2,26 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "compiler/host/options.h"
 
 namespace fathom::parse {
+
+TypePrediction TypePrediction::Within(const host::Class* bound) const {
+  TypePrediction possible{.is_complete = is_complete, .is_never_null = is_never_null};
+  float excluded = 0;
+  for (const Entry& entry : classes()) {
+    if (bound == nullptr || entry.klass->IsSubtypeOf(*bound)) {
+      possible.entries[possible.count++] = entry;
+    } else {
+      excluded += entry.share;
+    }
+  }
+  for (Entry& entry : std::span(possible.entries, possible.count))
+    entry.share /= std::max(1 - excluded, entry.share);
+  return possible;
+}
 
 Profiler::Profiler(ir::Builder& builder, const host::Method& method) : builder_(builder), method_(method) {
   const ir::Graph& graph = builder.graph();
@@ -35,7 +51,7 @@ TypePrediction Profiler::PredictType(int bci, uint32_t cell) const {
   // A copy, since running code still changes the cells.
   host::TypeRow row;
   std::memcpy(&row, &read_->cells[read_->first_cell[bci] + cell], sizeof(row));
-  if (row.entries[1].count > row.entries[0].count) std::swap(row.entries[0], row.entries[1]);
+  std::ranges::sort(row.entries, std::greater(), &host::TypeRow::Entry::count);
   float total = static_cast<float>(row.others);
   for (const host::TypeRow::Entry& entry : row.entries) total += static_cast<float>(entry.count);
   if (total == 0) return {};

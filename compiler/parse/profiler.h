@@ -11,6 +11,9 @@
 
 namespace fathom::parse {
 
+// A branch that ran less often says too little about the way that it never took.
+inline constexpr float kMatureCount = 30;
+
 // The classes that a value is expected to have, the likeliest first.
 struct TypePrediction {
   struct Entry {
@@ -27,6 +30,9 @@ struct TypePrediction {
 
   static TypePrediction Only(const host::Class* klass) { return {{{klass, 1}}, 1, true, false}; }
   const host::Class* only_class() const { return is_complete && count == 1 ? entries[0].klass : nullptr; }
+  std::span<const Entry> classes() const { return {entries, static_cast<size_t>(count)}; }
+  // The profile may be another caller's too. This leaves out the classes that are not within a bound, if any.
+  TypePrediction Within(const host::Class* bound) const;
 };
 
 class Profiler {

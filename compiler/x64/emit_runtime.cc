@@ -73,36 +73,40 @@ void MeasureArray(Emitter& e, const Instruction& i) {
   e.and_(end, -kObjectAlignment);
 }
 
-void RelocateToCell(Emitter& e, const Instruction& i) {
+void RelocateToCell(Emitter& e, const Instruction& i, size_t offset = 0) {
   const auto* cell = i.node->attribute().As<const ir::ProfileCell*>();
-  e.Relocate(Relocation::Kind::kProfile, cell->method, static_cast<int32_t>(cell->index * sizeof(uint32_t)));
+  e.Relocate(Relocation::Kind::kProfile, cell->method,
+             static_cast<int32_t>(cell->index * sizeof(uint32_t) + offset));
 }
 
 // The first entry of the row does not hold the class, or the object is null.
 void CountOtherType(Emitter& e, const Instruction& i) {
   constexpr int kEntryBytes = sizeof(TypeRow::Entry);
   constexpr int kCount = offsetof(TypeRow::Entry, count);
-  static_assert(TypeRow::kEntries == 2 && offsetof(TypeRow, others) == 2 * kEntryBytes &&
-                offsetof(TypeRow, nulls) == 2 * kEntryBytes + kCount);
+  constexpr int kEnd = TypeRow::kEntries * kEntryBytes;
+  static_assert(offsetof(TypeRow, others) == kEnd && offsetof(TypeRow, nulls) == kEnd + kCount);
   const Xbyak::Reg32 klass = Gpr32(i[1]);
   const Xbyak::Reg64 entry = Gpr64(i[2]);
+  const Label next = e.NewLabel();
   const Label claim = e.NewLabel();
   const Label count = e.NewLabel();
   // It steps `entry` along the row until the counter to bump is where an entry's count would be.
   if (i.variant != 0) {
-    e.add(entry, 2 * kEntryBytes);
+    e.add(entry, kEnd);
     e.test(Gpr32(i[0]), Gpr32(i[0]));
     e.JumpIf(Condition::kEqual, count);
-    e.sub(entry, 2 * kEntryBytes);
+    e.sub(entry, kEnd);
   }
+  e.Bind(next);
   e.cmp(e.dword[entry], 0);
   e.JumpIf(Condition::kEqual, claim);
-  e.add(entry, kEntryBytes);
   e.cmp(e.dword[entry], klass);
   e.JumpIf(Condition::kEqual, count);
-  e.cmp(e.dword[entry], 0);
-  e.JumpIf(Condition::kEqual, claim);
-  e.add(entry, kEntryBytes - kCount);
+  e.add(entry, kEntryBytes);
+  e.cmp(Gpr32(i[2]), Assembler::kPlaceholder);
+  RelocateToCell(e, i, kEnd);
+  e.JumpIf(Condition::kNotEqual, next);
+  e.sub(entry, kCount);
   e.Jump(count);
   e.Bind(claim);
   e.mov(e.dword[entry], klass);

@@ -108,7 +108,7 @@ class Printer final : public ir::Observer {
 
   void AppendRecording(const dump::Recording& recording) {
     if (wishes_.graph && !recording.phases.empty()) {
-      const auto matched = std::ranges::find(recording.phases, "Before matching", &dump::PhaseRecord::name);
+      const auto matched = std::ranges::find(recording.phases, "Optimize finished", &dump::PhaseRecord::name);
       text_ += dump::GraphText(recording, matched == recording.phases.end() ? recording.phases[0] : *matched,
                                false);
     }

@@ -48,6 +48,74 @@ public class Tiers {
         return sum;
     }
 
+    static class Even implements Shape { public int area() { return 2; } }
+    static class AlsoEven extends Even {}
+
+    /** Four classes with three targets, and at last a fifth. */
+    static long polymorphic() {
+        Shape[] shapes = {new Square(2), new Strip(3), new Even(), new AlsoEven()};
+        long sum = 0;
+        for (int i = 0; i < 40_000; i++) sum += measure(i == 39_000 ? new Dot() : shapes[i & 3], i);
+        return sum;
+    }
+
+    /** Too large to inline, but for what never runs. */
+    static int mostlyCold(int i) {
+        if (i >= 0) return i & 3;
+        int[][] table = {
+            {i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i},
+            {i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i, i}};
+        return table[1][-i];
+    }
+
+    static long coldParts() {
+        long sum = 0;
+        for (int i = 0; i < 200_000; i++) sum += mostlyCold(i == 199_000 ? -7 : i);
+        return sum;
+    }
+
+    record Chain(Chain next, Shape shape) {}
+
+    static int sumAndBox(Chain chain, int n) {
+        int sum = 0;
+        for (int i = 0; i < n; i++) sum += chain.next.shape.area() ^ i;
+        kept = sum;
+        return sum;
+    }
+
+    static long boxes() {
+        Chain chain = new Chain(new Chain(null, new Square(3)), null);
+        kept = new Dot();
+        long sum = 0;
+        for (int i = 0; i < 5000; i++) sum += sumAndBox(chain, i & 15);
+        return sum;
+    }
+
+    static long unpack(byte[] b, int i) {
+        int signed = b[i] << 8 | b[i + 1] & 0xff;
+        int unsigned = (b[i + 2] & 0xff) + ((b[i + 3] & 0xff) << 8);
+        long word = (b[i + 4] & 0xffL) << 24 | (b[i + 5] & 0xff) << 16 | (b[i + 6] & 0xff) << 8 | b[i + 7] & 0xff;
+        long extended = (long) (b[i + 8] & 0xff) | (b[i + 9] & 0xff) << 8 | (b[i + 10] & 0xff) << 16 | (b[i + 11] & 0xff) << 24;
+        long whole = 0;
+        for (int k = 0; k < 8; k++) whole |= (b[i + 12 + k] & 0xffL) << 8 * k;
+        return 3L * signed + 5L * unsigned + 7 * word + 11 * extended + 13 * whole;
+    }
+
+    /** The last calls run past the end. */
+    static long bytes() {
+        byte[] bytes = new byte[20_000];
+        new java.util.Random(1).nextBytes(bytes);
+        long hash = 0;
+        for (int i = 0; i < bytes.length; i++) {
+            try {
+                hash = 31 * hash + unpack(bytes, i);
+            } catch (ArrayIndexOutOfBoundsException e) {
+                hash += e.getMessage().hashCode();
+            }
+        }
+        return hash;
+    }
+
     static long loop() {
         long sum = 0;
         for (int i = 0; i < 20_000_000; i++) sum += i ^ (sum >> 3);

@@ -65,6 +65,37 @@ TEST(Policy, ARunningLoopClimbsBothTiers) {
               AllOf(ContainsRegex("% +b  3 +Tiers::loop @ "), ContainsRegex("% +b  4 +Tiers::loop @ ")));
 }
 
+// What the optimizer says of a method, by the profile of a scenario whose result must be the interpreter's.
+std::string Explained(const std::string& scenario, const std::string& method) {
+  const std::string path = ::testing::TempDir() + scenario + ".json";
+  EXPECT_EQ(Play(scenario, "-Xbatch -XX:+VerifyGraph --save-profile " + path), Play(scenario, "-Xint"));
+  return Fathom("explain --profile " + path, method);
+}
+
+TEST(Optimizer, InlinesEachCommonTargetOfACall) {
+  EXPECT_THAT(Explained("polymorphic", "Tiers::measure"),
+              AllOf(HasSubstr("+ Tiers$Square::area"), HasSubstr("+ Tiers$Strip::area"),
+                    HasSubstr("+ Tiers$Even::area")));
+}
+
+TEST(Optimizer, InlinesALargeMethodOfWhichLittleRuns) {
+  EXPECT_THAT(Logged("coldParts", "-XX:+PrintInlining"),
+              AllOf(ContainsRegex("Tiers::mostlyCold \\([3-9][0-9][0-9] bytes\\) +inline \\(hot\\)"),
+                    EndsWith("299993\n[0]")));
+}
+
+TEST(Optimizer, HoistsChecksInAMethodThatBoxes) {
+  EXPECT_THAT(
+      Explained("boxes", "Tiers::sumAndBox"),
+      AllOf(HasSubstr("invariant checks moved ahead of the loop"), Not(HasSubstr("kept, in a loop"))));
+}
+
+TEST(Optimizer, LoadsANumbersBytesAtOnce) {
+  const std::string log =
+      Play("bytes", "-Xbatch -XX:+VerifyGraph -XX:CompileCommand=PrintIdeal,Tiers::unpack");
+  EXPECT_THAT(log, AllOf(HasSubstr("ReverseBytes"), EndsWith(Play("bytes", "-Xint"))));
+}
+
 TEST(Deoptimization, ALostBetIsNotMadeAgain) {
   const std::string log =
       Logged("surprises", "-XX:+TraceDeoptimization -XX:CompileCommand=dontinline,Tiers::measure");
