@@ -61,6 +61,7 @@ FATHOM_OPTION(bool, eliminate_locks,           "EliminateLocks",           true,
 FATHOM_OPTION(bool, eliminate_boxes,           "EliminateAutoBox",         true,  "Remove boxing that is undone.")
 FATHOM_OPTION(bool, fuse_concatenation,        "OptimizeStringConcat",     true,  "Build a concatenated string in one step.")
 FATHOM_OPTION(bool, elide_exceptions,          "ElideIgnoredExceptions",   true,  "Make no exception for a failed check whose handler ignores it.")
+FATHOM_OPTION(bool, omit_stack_traces,         "OmitStackTraceInFastThrow", false, "Where a check keeps failing, throw an exception with no message or stack trace.")
 FATHOM_OPTION(bool, reduce_card_marks,         "ReduceInitialCardMarks",   true,  "Leave out the barrier of a store that initializes.")
 
 // Loops.
