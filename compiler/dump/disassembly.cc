@@ -29,7 +29,7 @@ std::string Describe(const Relocation& relocation) {
     case Relocation::Kind::kEntry: return "code of " + bytecode::FullNameOf(*method);
     case Relocation::Kind::kProfile: return "profile of " + bytecode::FullNameOf(*method);
     case Relocation::Kind::kCardTable: return "card table";
-    case Relocation::Kind::kSymbol: return static_cast<const host::Symbol*>(relocation.target)->name;
+    case Relocation::Kind::kSymbol: return relocation.name;
     case Relocation::Kind::kObjectCell: break;
   }
   const auto& object = *static_cast<const host::Object*>(relocation.target);

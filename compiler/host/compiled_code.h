@@ -32,7 +32,7 @@ struct Relocation {
     kCardTable,   // 32 bits: the address of the card table.
     kObjectCell,  // 32 bits: from the end of the field to a cell that holds a reference to the Object
                   // `target`.
-    kSymbol,      // 64 bits: the address of the Symbol `target`.
+    kSymbol,      // 64 bits: `target` itself, which is native code or data.
     kEntry,       // 32 bits: from the end of the field to the current entry of the Method `target`, or 0 if
              // that is too far. They come in pairs, which must agree; the code checks that it is current.
   };
@@ -40,6 +40,8 @@ struct Relocation {
   uint32_t offset;
   Kind kind;
   const void* target;
+  // For kSymbol.
+  const char* name = nullptr;
 };
 
 // Where a value is at a Site.

@@ -342,7 +342,9 @@ void Emitter::LoadConstant(Register to, Value value, bool keeps_flags) {
   if (constant.kind == Constant::Kind::kSymbol) {
     mov(Xbyak::Reg64(to), uint64_t{1} << 32);  // Has the long form.
     rewrite(offset() - 8, 0, 8);
-    return out_.relocations.push_back({offset() - 8, Relocation::Kind::kSymbol, constant.target});
+    // The Symbol may lie in the arena, which the code outlives.
+    const auto& symbol = *static_cast<const host::Symbol*>(constant.target);
+    return out_.relocations.push_back({offset() - 8, Relocation::Kind::kSymbol, symbol.address, symbol.name});
   }
   if (constant.kind != Constant::Kind::kBits) {
     mov(Xbyak::Reg32(to), kPlaceholder);

@@ -52,11 +52,9 @@ std::optional<InstalledCode> Install(CodeMemory& memory, const host::CompiledCod
         AddTo<uint32_t>(field, cell - (relocation.offset + sizeof(uint32_t)));
         break;
       }
-      case host::Relocation::Kind::kSymbol: {
-        const void* address = static_cast<const host::Symbol*>(relocation.target)->address;
-        AddTo<uint64_t>(field, reinterpret_cast<uintptr_t>(address));
+      case host::Relocation::Kind::kSymbol:
+        AddTo<uint64_t>(field, reinterpret_cast<uintptr_t>(relocation.target));
         break;
-      }
       case host::Relocation::Kind::kEntry: {
         if (std::exchange(callee, relocation.target) != relocation.target) {
           entry =
