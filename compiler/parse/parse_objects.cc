@@ -14,6 +14,30 @@ using ir::Kind;
 using ir::Nullness;
 using ir::Op;
 
+// A multianewarray that makes no more arrays than this is written out, which lets passes see each.
+constexpr int64_t kMaxNestedArrays = 10;
+
+bool AreFewArrays(std::span<Node* const> lengths) {
+  int64_t arrays = 1;
+  int64_t in_dimension = 1;
+  for (const Node* length : lengths.first(lengths.size() - 1)) {
+    if (!length->is_constant() || length->bits() < 0) return false;
+    in_dimension *= length->bits();
+    if ((arrays += in_dimension) > kMaxNestedArrays) return false;
+  }
+  return true;
+}
+
+// The rows come first, so that storing them initializes the newest object and needs no barrier.
+Node* NewNestedArrays(GraphKit& kit, const host::Class& klass, std::span<Node* const> lengths) {
+  const std::span<Node*> rows =
+      kit.graph().arena().NewArray<Node*>(lengths.size() == 1 ? 0 : lengths[0]->bits());
+  for (Node*& row : rows) row = NewNestedArrays(kit, *klass.component, lengths.subspan(1));
+  Node* array = kit.NewArray(kit.Class(klass), klass.element_kind, lengths[0]);
+  for (int i = 0; Node * row : rows) kit.StoreElement(array, kit.Int(i++), JavaKind::kReference, row);
+  return array;
+}
+
 std::string NamedClass(const bytecode::Code& code, int bci) {
   const bytecode::Instruction instruction(code.bytes, bci);
   if (!instruction.Has(bytecode::kUsesPool)) return "new arrays";
@@ -128,12 +152,18 @@ void MethodParser::NewArray(const host::Class* array_class) {
 void MethodParser::NewMultiArray(Instruction instruction) {
   const host::Class* klass = kit_.host().ResolveClass(method_, bci_);
   if (klass == nullptr || instruction.dimensions() == 1) return NewArray(klass);
-  Node* lengths = kit_.NewArray(kit_.Class(*kit_.host().PrimitiveArrayOf(JavaKind::kInt)), JavaKind::kInt,
-                                kit_.Int(instruction.dimensions()));
-  for (int i = instruction.dimensions(); i-- > 0;)
-    kit_.StoreElement(lengths, kit_.Int(i), JavaKind::kInt, frame_.Pop());
+  const std::span<Node*> lengths = kit_.graph().arena().NewArray<Node*>(instruction.dimensions());
+  for (size_t i = lengths.size(); i-- > 0;) lengths[i] = frame_.Pop();
+  if (AreFewArrays(lengths)) {
+    Node* const last = lengths.back();
+    if (kit_.Require(!kit_.Less(last, kit_.Int(0)), Failure::kNegativeArraySize, last) == nullptr) return;
+    return Push(NewNestedArrays(kit_, *klass, lengths));
+  }
+  Node* array = kit_.NewArray(kit_.Class(*kit_.host().PrimitiveArrayOf(JavaKind::kInt)), JavaKind::kInt,
+                              kit_.Int(instruction.dimensions()));
+  for (int i = 0; Node * length : lengths) kit_.StoreElement(array, kit_.Int(i++), JavaKind::kInt, length);
   const ir::Type* type = kit_.types().Instance(klass, Nullness::kNotNull, true);
-  Push(kit_.CallRuntime(host::RuntimeCall::kNewMultiArray, type, {kit_.Class(*klass), lengths}));
+  Push(kit_.CallRuntime(host::RuntimeCall::kNewMultiArray, type, {kit_.Class(*klass), array}));
 }
 
 // Yields the object, narrowed to what the profile always saw where that makes the test of it cheaper.
