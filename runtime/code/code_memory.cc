@@ -11,6 +11,7 @@ namespace fathom::code {
 namespace {
 
 constexpr size_t kPageSize = 4096;
+constexpr size_t kUnmappingInterval = size_t{512} << 10;
 
 constexpr size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
@@ -53,6 +54,7 @@ std::span<const uint8_t> CodeMemory::Allocate(size_t bytes) {
   const std::lock_guard lock(mutex_);
   const std::optional<uintptr_t> offset = offsets_.Allocate(bytes);
   if (!offset) return {};
+  CountWritten(bytes);
   return {executable_ + *offset, bytes};
 }
 
@@ -67,6 +69,14 @@ void CodeMemory::Free(std::span<const uint8_t> block) {
   std::memset(Writable(block.data()), kBreakpoint, block.size());
   const std::lock_guard lock(mutex_);
   offsets_.Free(block.data() - executable_, block.size());
+  CountWritten(block.size());
+}
+
+// A page counts as resident once for each mapping that has touched it. This drops none of its contents.
+void CodeMemory::CountWritten(size_t bytes) {
+  if ((bytes_since_unmapping_ += bytes) < kUnmappingInterval) return;
+  madvise(writable_, capacity_, MADV_DONTNEED);
+  bytes_since_unmapping_ = 0;
 }
 
 size_t CodeMemory::used() const {

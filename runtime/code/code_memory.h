@@ -49,11 +49,14 @@ class CodeMemory {
   CodeMemory(uint8_t* executable, uint8_t* writable, size_t capacity)
       : executable_(executable), writable_(writable), capacity_(capacity), offsets_(0, capacity) {}
 
+  void CountWritten(size_t bytes);
+
   uint8_t* const executable_;
   uint8_t* const writable_;
   const size_t capacity_;
   mutable std::mutex mutex_;
   RangeAllocator offsets_;
+  size_t bytes_since_unmapping_ = 0;
 };
 
 }  // namespace fathom::code

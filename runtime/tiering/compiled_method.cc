@@ -27,6 +27,32 @@ void Discard(std::vector<T>& vector) {
   std::vector<T>().swap(vector);
 }
 
+// The compiler has a position for every bytecode that it parsed, but only those of sites are asked for.
+void KeepPositionsOfSites(host::CompiledCode& tables) {
+  std::vector<host::Position>& positions = tables.positions;
+  std::vector<int32_t> new_index(positions.size(), host::kNoIndex);
+  for (const host::Site& site : tables.sites) {
+    for (int32_t i = site.position; i != host::kNoIndex && new_index[i] != 0; i = positions[i].caller) {
+      new_index[i] = 0;
+    }
+  }
+  const auto renumber = [&](int32_t& index) { index = index == host::kNoIndex ? index : new_index[index]; };
+  int32_t kept = 0;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    if (new_index[i] == host::kNoIndex) continue;
+    new_index[i] = kept;
+    positions[kept++] = positions[i];
+  }
+  positions.resize(kept);
+  for (host::Position& position : positions) renumber(position.caller);
+  for (host::Site& site : tables.sites) renumber(site.position);
+}
+
+template <typename... Vectors>
+void ShrinkToFit(Vectors&... vectors) {
+  (vectors.shrink_to_fit(), ...);
+}
+
 }  // namespace
 
 CompiledMethod::CompiledMethod(const CompileTask& task, code::InstalledCode installed,
@@ -43,6 +69,8 @@ CompiledMethod::CompiledMethod(const CompileTask& task, code::InstalledCode inst
   Discard(tables_.objects);
   Discard(tables_.assumptions);
   Discard(tables_.notes);
+  KeepPositionsOfSites(tables_);
+  ShrinkToFit(tables_.sites, tables_.null_traps, tables_.positions, tables_.frames, tables_.virtual_objects);
 }
 
 std::string CompiledMethod::Name() const {
