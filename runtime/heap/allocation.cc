@@ -68,14 +68,13 @@ char* TryOld(Thread* thread, size_t bytes, bool is_forced) {
   std::unique_lock lock(region_mutex);
   if (!is_forced && !collector.OldHasRoomFor(bytes)) return nullptr;
   if (bytes > generations.old.free()) Fatal("the heap is overdrawn");
+  collector.NoteLarge(bytes);
   generations.PrepareCards(bytes);
   char* const object = generations.TakeOld(bytes);
   char* const dirty_end = std::min(generations.old_untouched, object + bytes);
   generations.old_untouched = std::max(generations.old_untouched, object + bytes);
   lock.unlock();
   if (dirty_end > object) std::memset(object, 0, dirty_end - object);
-  // Compiled code leaves out the barriers of the stores that initialize an object.
-  DirtyCards(object, bytes);
   thread->allocated_bytes += static_cast<int64_t>(bytes);
   return object;
 }
@@ -100,26 +99,32 @@ void CollectUnderStress(Thread* thread) {
   collector.Collect(is_full ? Collector::Effort::kFull : Collector::Effort::kYoung, 0, "GCStress");
 }
 
-char* CollectAndAllocate(Thread* thread, size_t bytes) {
+// Collects with ever more effort. False if the heap is too full for `bytes` all the same.
+bool MakeRoom(size_t bytes) {
   constexpr char kCause[] = "Allocation Failure";
-  const StoppedWorld world(thread);
-  // Another thread may have collected while this one waited.
-  if (char* object = TryAllocate(thread, bytes)) return object;
   const int64_t full_collections = collector.full_statistics().collections;
   if (!collector.IsLarge(bytes)) {
     collector.Collect(Collector::Effort::kYoung, bytes, kCause);
-    if (!collector.IsExhaustedBy(bytes)) return Overdraw(thread, bytes);
+    if (!collector.IsExhaustedBy(bytes)) return true;
   }
   if (collector.full_statistics().collections == full_collections) {
     collector.Collect(Collector::Effort::kFull, bytes, kCause);
   }
-  if (collector.IsExhaustedBy(bytes))
+  if (collector.IsExhaustedBy(bytes)) {
     collector.Collect(Collector::Effort::kClearSoftReferences, bytes, kCause);
-  if (collector.IsExhaustedBy(bytes)) return nullptr;
+  }
+  return !collector.IsExhaustedBy(bytes);
+}
+
+char* CollectAndAllocate(Thread* thread, size_t bytes) {
+  const StoppedWorld world(thread);
+  // Another thread may have collected while this one waited.
+  if (char* object = TryAllocate(thread, bytes)) return object;
+  if (!MakeRoom(bytes)) return nullptr;
   return collector.IsLarge(bytes) ? TryOld(thread, bytes, true) : Overdraw(thread, bytes);
 }
 
-[[gnu::noinline]] char* AllocateSlowly(Thread* thread, size_t bytes) {
+char* FindRoom(Thread* thread, size_t bytes) {
   if (thread->critical_depth > 0 || thread->is_making_error) return Overdraw(thread, bytes);
   if (flags.gc_stress) CollectUnderStress(thread);
   char* object = TryAllocate(thread, bytes);
@@ -128,11 +133,20 @@ char* CollectAndAllocate(Thread* thread, size_t bytes) {
   return object;
 }
 
+[[gnu::noinline]] char* AllocateSlowly(Thread* thread, const Shape& shape, size_t bytes) {
+  char* const object = FindRoom(thread, bytes);
+  // Compiled code leaves out the barriers of the stores that initialize an object.
+  if (object != nullptr && generations.IsInOld(object) && shape.kind != Shape::Kind::kPrimitiveArray) {
+    DirtyCards(object, bytes);
+  }
+  return object;
+}
+
 Ref Allocate(Thread* thread, Class* klass, size_t bytes) {
   char* object = thread->buffer_top;
   if (bytes <= static_cast<size_t>(thread->buffer_end - object)) [[likely]] {
     thread->buffer_top += bytes;
-  } else if ((object = AllocateSlowly(thread, bytes)) == nullptr) {
+  } else if ((object = AllocateSlowly(thread, klass->shape, bytes)) == nullptr) {
     return nullptr;
   }
   const Ref result = Ref::FromAddress(object);
@@ -187,11 +201,11 @@ Ref AllocateWithoutCollecting(Thread* thread, Class* klass, int32_t length) {
   return object;
 }
 
-void CollectIfEdenIsSpent(Thread* thread) {
+bool CollectIfEdenIsSpent(Thread* thread) {
   constexpr size_t kWanted = 32 * kKilobyte;
-  if (thread->critical_depth > 0 || generations.eden.free() >= kWanted) return;
+  if (thread->critical_depth > 0 || generations.eden.free() >= kWanted) return true;
   const StoppedWorld world(thread);
-  collector.Collect(Collector::Effort::kYoung, kWanted, "Allocation Failure");
+  return MakeRoom(kWanted);
 }
 
 Ref CloneObject(Thread* thread, Handle original) {

@@ -13,7 +13,7 @@ class Thread;
 // heap, so it is only for small objects.
 Ref AllocateWithoutCollecting(Thread* thread, Class* klass, int32_t length);
 
-// For a caller that is about to allocate so, and may do that without end.
-void CollectIfEdenIsSpent(Thread* thread);
+// For a caller that is about to allocate so, and may do that without end. False if the heap is full.
+bool CollectIfEdenIsSpent(Thread* thread);
 
 }  // namespace fathom::vm

@@ -12,10 +12,10 @@
 #include "runtime/heap/metadata_spaces.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/scavenger.h"
+#include "runtime/heap/thread_clock.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/inflated_monitor.h"
-#include "runtime/threads/mark_word.h"
 #include "runtime/threads/threads.h"
 
 namespace fathom::vm {
@@ -23,15 +23,7 @@ namespace {
 
 constexpr size_t kMinHeap = 2 * kMegabyte;
 constexpr size_t kMaxHeap = 26 * kGigabyte;
-constexpr size_t kMinEden = 8 * kMegabyte;
-constexpr size_t kMaxEden = kGigabyte;
-constexpr size_t kMinOldGrowth = 96 * kMegabyte;
 constexpr size_t kMinMetadataGrowth = 32 * kMegabyte;
-constexpr double kGrowingOverhead = 0.03;
-constexpr double kShrinkingOverhead = 0.003;
-// Such a pause costs less than the cache misses of filling the smallest eden's worth of main memory.
-constexpr int64_t kCheapPauseNanoseconds = 120'000;
-constexpr uint32_t kCheapPausesToShrink = 3;
 
 void RetireBuffers() {
   ForEachThread([](Thread& thread) {
@@ -52,7 +44,8 @@ void Count(CollectorStatistics& statistics, int64_t start) {
 Collector collector;
 
 absl::Status Collector::Initialize() {
-  const size_t default_max = std::max(std::min(PhysicalMemory() / 4, kMaxHeap), flags.initial_heap_size);
+  const size_t physical_memory = PhysicalMemory();
+  const size_t default_max = std::max(std::min(physical_memory / 4, kMaxHeap), flags.initial_heap_size);
   max_ = flags.max_heap_size != 0 ? flags.max_heap_size : default_max;
   initial_ = flags.initial_heap_size;
   if (max_ < kMinHeap) return absl::InvalidArgumentError("Too small maximum heap");
@@ -64,29 +57,22 @@ absl::Status Collector::Initialize() {
     return absl::InvalidArgumentError("Initial heap size set to a larger value than the maximum heap size");
   }
 
-  max_eden_ = std::min(max_ / 4, kMaxEden);
-  min_eden_ = std::min(max_eden_, kMinEden);
-  if (flags.new_size != 0) {
-    const size_t eden = flags.new_size / (Generations::kSurvivorRatio + 2) * Generations::kSurvivorRatio;
-    min_eden_ = max_eden_ = std::clamp(eden, 64 * kKilobyte, std::min(max_ / 2, kMaxEden));
-  }
-  eden_goal_ = min_eden_;
-  old_limit_ = std::min(std::max(initial_ - initial_ / 3, kMinOldGrowth), max_ - max_eden_);
+  sizing_ = HeapSizing({.initial = initial_,
+                        .max = max_,
+                        .young = flags.new_size,
+                        .physical_memory = physical_memory,
+                        .is_pre_touched = flags.always_pre_touch});
   metadata_limit_ = 2 * kMinMetadataGrowth;
-  tenuring_age_ = MarkWord::kMaxAge;
   last_end_ = MonotonicNanoseconds();
 
-  if (!ReserveLowMemory() || !generations.Reserve(max_, max_eden_)) {
+  if (!ReserveLowMemory() || !generations.Reserve(max_, sizing_.max_eden())) {
     return absl::ResourceExhaustedError(
         absl::StrFormat("cannot reserve the addresses below 32 GB for a heap of %d MB", max_ / kMegabyte));
   }
-  generations.ResizeYoung(AlignDown(eden_goal_, kPageSize));
+  Resize();
   if (flags.always_pre_touch) {
-    const size_t eden = std::clamp(initial_ / 4, min_eden_, max_eden_);
-    Touch(generations.eden.start, eden);
-    Touch(generations.survivors.start, eden / Generations::kSurvivorRatio);
-    Touch(generations.next_survivors.start, eden / Generations::kSurvivorRatio);
-    Touch(generations.old.start, initial_ - initial_ / 3);
+    const size_t young = sizing_.budget() - sizing_.old_limit();
+    generations.Touch(sizing_.touched_eden(), initial_ - std::min(initial_, young));
   }
   return absl::OkStatus();
 }
@@ -95,7 +81,9 @@ size_t Collector::Room() const {
   return max_ - std::min(max_, generations.old.used() + generations.survivors.used());
 }
 
-bool Collector::OldHasRoomFor(size_t bytes) const { return generations.old.used() + bytes <= old_limit_; }
+bool Collector::OldHasRoomFor(size_t bytes) const {
+  return generations.old.used() + bytes <= sizing_.old_limit();
+}
 
 bool Collector::IsExhaustedBy(size_t bytes) const { return bytes + max_ / 64 > Room(); }
 
@@ -104,11 +92,10 @@ bool Collector::HasMetadataGrown() const { return MetadataInUse() > metadata_lim
 void Collector::Collect(Effort effort, size_t wanted, const char* cause) {
   const int64_t start = MonotonicNanoseconds();
   const size_t used_before = generations.used();
-  const bool is_eden_spent = wanted != 0;
   RetireBuffers();
   if (flags.verify_heap) VerifyHeap("before a collection");
 
-  if (effort == Effort::kYoung && OldHasRoomFor(0) && !HasMetadataGrown()) {
+  if (effort == Effort::kYoung && HasRoomToPromote() && !HasMetadataGrown()) {
     CollectYoung();
   } else {
     effort = std::max(effort, Effort::kFull);
@@ -116,77 +103,61 @@ void Collector::Collect(Effort effort, size_t wanted, const char* cause) {
   }
 
   if (flags.verify_heap) VerifyHeap("after a collection");
-  const int64_t end = MonotonicNanoseconds();
-  if (is_eden_spent && !flags.gc_stress) AdaptEden(start, end);
-  last_end_ = end;
-  generations.ResizeYoung(
-      AlignDown(std::min(eden_goal_, Room()), kObjectAlignment * Generations::kSurvivorRatio));
+  if (!IsLarge(wanted)) sizing_.WidenEdenFor(wanted);
+  Resize();
+  if (wanted != 0) generations.ProvideMemory(HasRoomToPromote() ? sizing_.expected_promotion() : 0);
+  last_end_ = MonotonicNanoseconds();
   PublishReferences();
   if (flags.print_gc) {
     absl::PrintF("[gc] GC(%d) Pause %s (%s) %dM->%dM(%dM) %.3fms\n",
                  young_.collections + full_.collections - 1, effort == Effort::kYoung ? "Young" : "Full",
                  cause, used_before / kMegabyte, generations.used() / kMegabyte,
                  Usage().committed / kMegabyte,
-                 static_cast<double>(end - start) / kNanosecondsPerMillisecond);
+                 static_cast<double>(last_end_ - start) / kNanosecondsPerMillisecond);
     std::fflush(stdout);
   }
 }
 
 void Collector::CollectYoung() {
   const int64_t start = MonotonicNanoseconds();
+  const int64_t thread_start = ThreadNanoseconds();
   Monitor::DeflateIdle(/*spares_contended=*/true);
-  const size_t capacity = generations.next_survivors.capacity();
-  Scavenge(tenuring_age_);
-  // Where much survives, copying it again and again is a waste.
-  tenuring_age_ = generations.survivors.used() > capacity / 2 ? 1 : MarkWord::kMaxAge;
+  const size_t old_before = generations.old.used();
+  HeapSizing::YoungCollection collection = {.eden = generations.eden.used(),
+                                            .earlier_survivors = generations.survivors.used(),
+                                            .running_nanoseconds = start - last_end_};
+  collection.aged = Scavenge(sizing_.tenuring_age());
   Count(young_, start);
+  collection.survivors = generations.survivors.used();
+  collection.promoted = generations.old.used() - old_before;
+  collection.pause_nanoseconds = ThreadNanoseconds() - thread_start;
+  sizing_.AfterYoung(collection);
 }
 
 void Collector::CollectFull(Effort effort, size_t wanted) {
   const int64_t start = MonotonicNanoseconds();
   Monitor::DeflateIdle(/*spares_contended=*/false);
+  const size_t old_before = generations.old.used();
   Compact(effort == Effort::kClearSoftReferences
               ? ReferenceProcessor::kClearSoftReferences
               : static_cast<int64_t>(Room() / kMegabyte) * flags.soft_reference_ms_per_mb);
 
-  const size_t live = generations.old.used() + std::min(wanted, max_);
-  const size_t goal = std::max(live + std::max(live * 3 / 2, kMinOldGrowth), initial_ - initial_ / 3);
-  // Near the maximum, the old generation and eden share what is left.
-  old_limit_ = std::min(goal, max_ - std::min(eden_goal_, (max_ - std::min(live, max_)) / 2));
+  sizing_.AfterFull(old_before, generations.old.used() + (IsExhaustedBy(wanted) ? 0 : wanted));
+  generations.TrimYoung(sizing_.touched_eden());
   metadata_limit_ = MetadataInUse() + std::max(MetadataInUse() / 2, kMinMetadataGrowth);
-
-  char* const keep =
-      AlignUp(std::max(generations.old.top, generations.old.start + old_limit_), kHugePageSize);
-  if (generations.old_untouched > keep + old_limit_) {
-    Release(keep, generations.old_untouched - keep);
-    generations.old_untouched = keep;
-  }
   Count(full_, start);
 }
 
-void Collector::AdaptEden(int64_t start, int64_t end) {
-  cheap_pauses_ = end - start < kCheapPauseNanoseconds ? cheap_pauses_ + 1 : 0;
-  if (cheap_pauses_ >= kCheapPausesToShrink) {
-    eden_goal_ = std::max(eden_goal_ / 2, min_eden_);
-    overhead_ = 0;
-    return;
-  }
-  const double share = static_cast<double>(end - start) / static_cast<double>(end - last_end_ + 1);
-  overhead_ = (3 * overhead_ + share) / 4;
-  const size_t old_goal = eden_goal_;
-  if (overhead_ > kGrowingOverhead && cheap_pauses_ == 0) eden_goal_ = std::min(eden_goal_ * 2, max_eden_);
-  if (overhead_ < kShrinkingOverhead) eden_goal_ = std::max(eden_goal_ / 2, min_eden_);
-  // What survives stays the same, so the overhead should change in proportion.
-  overhead_ *= static_cast<double>(old_goal) / static_cast<double>(eden_goal_);
+void Collector::Resize() {
+  generations.ResizeYoung(AlignDown(std::min(sizing_.eden(), Room()), kObjectAlignment * kSurvivorRatio));
+  generations.TrimOld(sizing_.old_limit());
 }
 
 HeapUsage Collector::Usage() const {
   const size_t used = generations.used();
-  const size_t committed = std::max(old_limit_, generations.old.used()) + generations.eden.capacity() +
-                           generations.survivors.used();
   return {.initial = initial_,
           .used = std::min(used, max_),
-          .committed = std::min(std::max(committed, initial_), max_),
+          .committed = std::clamp(used, sizing_.budget(), max_),
           .max = max_};
 }
 

@@ -13,9 +13,9 @@
 #include "runtime/heap/generations.h"
 #include "runtime/heap/handle_table.h"
 #include "runtime/heap/metadata_spaces.h"
-#include "runtime/heap/object_walk.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/roots.h"
+#include "runtime/heap/tracing.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/tiering/code_cache.h"
 
@@ -48,11 +48,14 @@ class LiveMap {
     size_t words = bytes / kObjectAlignment;
     uint64_t* block = &bits_[object.bits() / kBlock];
     size_t shift = object.bits() % kBlock;
-    while (shift + words > kBlock) {
+    while (words > kBlock) [[unlikely]] {
       *block++ |= ~uint64_t{0} << shift;
       words -= kBlock - std::exchange(shift, 0);
     }
-    *block |= ~uint64_t{0} >> (kBlock - words) << shift;
+    // Whether an object reaches into the next block is hard to predict, so that is always written.
+    const uint64_t ones = ~uint64_t{0} >> (kBlock - words);
+    block[0] |= ones << shift;
+    block[1] |= ones >> 1 >> (kBlock - 1 - shift);
   }
 
   // The first live object at or after `address`, which is not inside one. At least `end` if there is none.
@@ -66,7 +69,7 @@ class LiveMap {
   }
 
   // Returns the end of the compacted objects.
-  char* PlanMoves() {
+  [[FATHOM_COLLECTOR_LOOP]] char* PlanMoves() {
     uint32_t next = Ref::FromAddress(generations.old.start).bits();
     first_moved_ = next;
     for (const Region& region : UsedRegions()) {
@@ -91,14 +94,14 @@ class LiveMap {
  private:
   static constexpr size_t kBlock = 64;
 
-  static size_t BlockCount() { return Ref::FromAddress(generations.end() - 1).bits() / kBlock + 1; }
+  static size_t BlockCount() { return Ref::FromAddress(generations.end() - 1).bits() / kBlock + 2; }
 
   template <typename T>
   static T* ReserveTable() {
     char* table = Reserve(BlockCount() * sizeof(T));
     FATHOM_CHECK(table != nullptr);
     // A small heap would use only a sliver of each huge page.
-    if (generations.used() > 32 * kMegabyte) PreferHugePages(table, BlockCount() * sizeof(T));
+    if (generations.used() > 256 * kMegabyte) PreferHugePages(table, BlockCount() * sizeof(T));
     return reinterpret_cast<T*>(table);
   }
 
@@ -155,31 +158,36 @@ class Marker final : public RootVisitor, public Tracer {
     } while (MetadataSpaces::MarkAnchored([&](Ref anchor) { return live_.IsMarked(anchor); }, *this));
   }
 
-  void Drain() {
-    while (!pending_.empty()) {
-      const Ref object = pending_.back();
-      pending_.pop_back();
-      if (!live_.IsMarked(object)) MarkObject(object);
-    }
-  }
-
-  void MarkObject(Ref object) {
-    const Shape& shape = object.klass()->shape;
-    live_.Mark(object, SizeOf(object, shape));
-    VisitRunning(*shape.space);
-    const Ref* referent = IsReferenceObject(shape) ? references_.Discover(object, shape.kind) : nullptr;
-    ForEachRun(object, shape, [&](std::span<Ref> run) {
-      for (Ref* slot = run.data() + run.size(); slot-- != run.data();) {
-        if (slot->is_null() || slot == referent || live_.IsMarked(*slot)) continue;
-        __builtin_prefetch(slot->address());
-        pending_.push_back(*slot);
+  // An object waits in a short queue between being prefetched and being read, so that cache misses overlap.
+  [[FATHOM_COLLECTOR_LOOP]] void Drain() {
+    constexpr size_t kQueueLength = 16;
+    std::array<Ref, kQueueLength> queue;
+    const auto push = [&](Ref object) {
+      if (object && !live_.IsMarked(object)) pending_.push_back(object);
+    };
+    for (size_t joined = 0, left = 0;;) {
+      for (; joined - left < kQueueLength && !pending_.empty(); pending_.pop_back()) {
+        __builtin_prefetch(pending_.back().address());
+        queue[joined++ % kQueueLength] = pending_.back();
       }
-    });
+      if (joined - left < kQueueLength && !long_runs_.empty()) {
+        PushRun(long_runs_.TakePiece(), push);
+        continue;
+      }
+      if (joined == left) return;
+      const Ref object = queue[left++ % kQueueLength];
+      if (live_.IsMarked(object)) continue;
+      const Shape& shape = object.klass()->shape;
+      live_.Mark(object, SizeOf(object, shape));
+      VisitRunning(*shape.space);
+      PushSlots(object, shape, long_runs_, [&] { return references_.Discover(object, shape.kind); }, push);
+    }
   }
 
   LiveMap& live_;
   ReferenceProcessor references_;
   std::vector<Ref> pending_;
+  LongRuns long_runs_;
   bool has_resurrected_ = false;
 };
 
@@ -188,32 +196,41 @@ class Mover final : public RootVisitor {
   explicit Mover(const LiveMap& live) : live_(live) {}
 
   void Run() {
-    VisitRoots(*this);
-    HandleTable::Global().ForEach([&](Ref& slot) { Visit(slot); });
-    HandleTable::Weak().ForEach([&](Ref& slot) { Visit(slot); });
-    MetadataSpaces::VisitAllRoots(*this);
-    CodeCache::Get().VisitAllReferences(*this);
+    VisitAllOutsideReferences(*this);
     for (const Region& region : UsedRegions()) MoveObjects(region);
   }
 
   void Visit(Ref& slot) override { slot = live_.Destination(slot); }
 
  private:
-  [[gnu::target("popcnt,bmi,bmi2")]] void MoveObjects(const Region& region) {
+  // Neighbours are moved together, as long as they are sure to be in the cache.
+  [[FATHOM_COLLECTOR_LOOP]] void MoveObjects(const Region& region) {
+    constexpr size_t kMaxRun = 4 * kKilobyte;
     for (char* from = region.start; (from = live_.NextLive(from, region.top)) < region.top;) {
-      const Ref object = Ref::FromAddress(from);
-      const Shape& shape = object.klass()->shape;
-      const size_t size = SizeOf(object, shape);
-      ForEachRun(object, shape, [&](std::span<Ref> run) {
-        for (Ref& slot : run) slot = live_.Destination(slot);
-      });
-      if (to_ != from) {
-        std::memmove(to_, from, size);
-        generations.NoteOldObject(to_, size);
-      }
-      to_ += size;
-      from += size;
+      char* const first = from;
+      char* const limit = std::min(region.top, first + kMaxRun);
+      const ptrdiff_t distance = first - to_;
+      do {
+        const size_t size = UpdateReferences(Ref::FromAddress(from));
+        if (distance != 0) generations.NoteOldObject(from - distance, size);
+        from += size;
+      } while (from < limit && live_.IsMarked(Ref::FromAddress(from)));
+      if (distance != 0) std::memmove(to_, first, from - first);
+      to_ = from - distance;
     }
+  }
+
+  // Returns the object's size.
+  size_t UpdateReferences(Ref object) {
+    const Shape& shape = object.klass()->shape;
+    if (shape.compact_references != 0) [[likely]] {
+      ForEachCompactSlot(object, shape, [&](Ref& slot) { Visit(slot); });
+      return shape.instance_size;
+    }
+    ForEachRun(object, shape, [&](std::span<Ref> run) {
+      for (Ref& slot : run) Visit(slot);
+    });
+    return SizeOf(object, shape);
   }
 
   const LiveMap& live_;
@@ -233,12 +250,9 @@ void Compact(int64_t soft_lifetime) {
   char* const new_top = live.PlanMoves();
   Mover(live).Run();
 
-  Generations& heap = generations;
-  heap.old.top = new_top;
-  heap.old_untouched = std::max(heap.old_untouched, new_top);
-  heap.eden.top = heap.eden.start;
-  heap.survivors.top = heap.survivors.start;
-  heap.CleanAllCards();
+  generations.old.top = new_top;
+  generations.EmptyYoung();
+  generations.CleanAllCards();
 }
 
 }  // namespace fathom::vm

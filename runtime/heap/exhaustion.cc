@@ -21,6 +21,7 @@ namespace {
 constexpr size_t kMaxOverdraft = 16 * kMegabyte;
 
 Handle shared_error;
+Handle shared_overflow_error;
 
 Ref MakeError(Thread* thread, Class* klass, const char* message) {
   const HandleScope scope(thread);
@@ -42,6 +43,7 @@ void FinishHeapInitialization(Thread* thread) {
                        known_classes.soft_reference}) {
     if (!Initialize(thread, klass)) Fatal(absl::StrCat("cannot initialize ", klass->name));
   }
+  shared_overflow_error = NewGlobalHandle(MakeError(thread, known_classes.stack_overflow_error, nullptr));
   shared_error = NewGlobalHandle(MakeError(thread, known_classes.out_of_memory_error, "Java heap space"));
   EnableReferenceProcessing();
 }
@@ -55,9 +57,10 @@ void ThrowOutOfMemoryError(Thread* thread, const char* message) {
 
 void Thread::ThrowStackOverflowError() {
   if (shared_error.is_null()) Fatal("the stack overflowed while starting: raise -Xss");
-  // A program may overflow again and again, and allocate nothing else.
-  if (!is_making_error) CollectIfEdenIsSpent(this);
-  pending_exception = MakeError(this, known_classes.stack_overflow_error, nullptr);
+  // A program may overflow again and again, keep the errors, and allocate nothing else.
+  const bool has_room = is_making_error || CollectIfEdenIsSpent(this);
+  pending_exception =
+      has_room ? MakeError(this, known_classes.stack_overflow_error, nullptr) : *shared_overflow_error;
 }
 
 }  // namespace fathom::vm

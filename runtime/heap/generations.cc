@@ -1,9 +1,10 @@
 #include "runtime/heap/generations.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "absl/base/config.h"
-#include "runtime/heap/virtual_memory.h"
+#include "runtime/heap/sizing.h"
 
 namespace fathom::vm {
 namespace {
@@ -29,7 +30,7 @@ void DirtyCards(const void* first, size_t bytes) {
 bool Generations::Reserve(size_t max_heap, size_t max_eden) {
   constexpr uintptr_t kAddressLimit = uintptr_t{1} << (32 + kReferenceShift);
   const size_t eden_size = AlignUp(max_eden, kHugePageSize);
-  // The scavenger may copy a little past an object's end.
+  // Compiled code may read a little past an array's end.
   const size_t survivor_size = AlignUp(max_eden / kSurvivorRatio + kPageSize, kHugePageSize);
   const size_t young_size = eden_size + 2 * survivor_size;
   // The slack is for objects that are allocated where the collector cannot run.
@@ -44,6 +45,7 @@ bool Generations::Reserve(size_t max_heap, size_t max_eden) {
   eden = empty_at(survivors.start + survivor_size);
   next_survivors = empty_at(eden.start + eden_size);
   old_untouched = start;
+  eden_untouched_ = eden.start;
   young_start_ = Ref::FromAddress(old.end);
   end_ = old.end + young_size;
 
@@ -57,6 +59,52 @@ bool Generations::Reserve(size_t max_heap, size_t max_eden) {
 void Generations::ResizeYoung(size_t eden_size) {
   eden.end = eden.start + eden_size;
   next_survivors.end = next_survivors.start + eden_size / kSurvivorRatio;
+}
+
+void Generations::EmptyYoung() {
+  eden_untouched_ = std::max(eden_untouched_, eden.top);
+  eden.top = eden.start;
+  survivors.top = survivors.start;
+  old_untouched = std::max(old_untouched, old.top);
+}
+
+void Generations::Touch(size_t eden_size, size_t old_size) {
+  vm::Touch(eden.start, eden_size);
+  vm::Touch(survivors.start, eden_size / kSurvivorRatio);
+  vm::Touch(next_survivors.start, eden_size / kSurvivorRatio);
+  vm::Touch(old.start, old_size);
+  old_untouched = old.start + old_size;
+  eden_untouched_ = eden.start + eden_size;
+}
+
+void Generations::ProvideMemory(size_t promotion) {
+  const auto provide = [&](char*& untouched, char* end) {
+    if (end <= untouched) return;
+    pages_.Provide(AlignUp(untouched, kHugePageSize), AlignUp(end, kHugePageSize));
+    untouched = end;
+  };
+  provide(eden_untouched_, eden.end);
+  provide(old_untouched, old.top + promotion);
+}
+
+void Generations::TrimYoung(size_t eden_size) {
+  const auto trim = [](const Region& region, size_t size, char* end) {
+    char* const keep = AlignUp(std::max(region.top, region.start + size), kHugePageSize);
+    if (keep < end) Release(keep, end - keep);
+  };
+  const size_t survivor_reservation = eden.start - old.end;
+  eden_untouched_ = std::min(eden_untouched_, eden.start + eden_size);
+  trim(eden, eden_size, end_ - survivor_reservation);
+  for (const Region& space : {survivors, next_survivors}) {
+    trim(space, eden_size / kSurvivorRatio, space.start + survivor_reservation);
+  }
+}
+
+void Generations::TrimOld(size_t size) {
+  char* const keep = AlignUp(std::max(old.top, old.start + size), kHugePageSize);
+  if (old_untouched <= keep) return;
+  Release(keep, AlignUp(old_untouched, kHugePageSize) - keep);
+  old_untouched = keep;
 }
 
 void Generations::PrepareCards(size_t bytes) {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "runtime/heap/object.h"
+#include "runtime/heap/virtual_memory.h"
 
 namespace fathom::vm {
 
@@ -35,9 +36,6 @@ struct Region {
 
 class Generations {
  public:
-  // A survivor space is this fraction of eden.
-  static constexpr size_t kSurvivorRatio = 4;
-
   // False if there is no room below 32 GB.
   bool Reserve(size_t max_heap, size_t max_eden);
 
@@ -48,6 +46,16 @@ class Generations {
 
   // Eden must be empty.
   void ResizeYoung(size_t eden_size);
+  // Once a collection has moved what was alive in eden and among the survivors.
+  void EmptyYoung();
+
+  // Takes memory now for such sizes.
+  void Touch(size_t eden_size, size_t old_size);
+  // Likewise for all of eden, which is empty, and for `promotion` bytes more of old objects.
+  void ProvideMemory(size_t promotion);
+  // These give back the memory that lies beyond such sizes and holds no object.
+  void TrimYoung(size_t eden_size);
+  void TrimOld(size_t size);
 
   char* TakeOld(size_t bytes) {
     char* object = old.Take(bytes);
@@ -60,7 +68,7 @@ class Generations {
     }
   }
   // The old object that covers the card's first byte.
-  Ref FirstObjectOf(size_t card) const { return first_objects_[card]; }
+  const Ref& FirstObjectOf(size_t card) const { return first_objects_[card]; }
 
   // A card starts out dirty. This cleans those that `bytes` more of old objects would be the first to use.
   void PrepareCards(size_t bytes);
@@ -77,6 +85,8 @@ class Generations {
  private:
   Ref young_start_;
   char* end_ = nullptr;
+  PageSupply pages_;
+  char* eden_untouched_ = nullptr;
   Ref* first_objects_ = nullptr;
   size_t first_unprepared_card_ = 0;
 };

@@ -5,8 +5,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "runtime/heap/generations.h"
-#include "runtime/heap/handle_table.h"
-#include "runtime/heap/metadata_spaces.h"
 #include "runtime/heap/object_walk.h"
 #include "runtime/heap/roots.h"
 #include "runtime/heap/virtual_memory.h"
@@ -21,11 +19,7 @@ class HeapVerifier final : public RootVisitor {
   explicit HeapVerifier(const char* when) : when_(when) {}
 
   void Run() {
-    VisitRoots(*this);
-    HandleTable::Global().ForEach([&](Ref& slot) { Visit(slot); });
-    HandleTable::Weak().ForEach([&](Ref& slot) { Visit(slot); });
-    MetadataSpaces::VisitAllRoots(*this);
-    CodeCache::Get().VisitAllReferences(*this);
+    VisitAllOutsideReferences(*this);
     while (!pending_.empty()) {
       holder_ = pending_.back();
       pending_.pop_back();

@@ -1,6 +1,7 @@
 // The size of an object, and where its references lie.
 #pragma once
 
+#include <bit>
 #include <span>
 
 #include "runtime/classes/class.h"
@@ -28,6 +29,27 @@ template <typename Visit>
     visit(
         std::span(object.At<Ref>(shape.instance_size), object.Get<uint32_t>(kMirrorStaticReferencesOffset)));
   }
+}
+
+// The same slot by slot, last first, for a shape that has `compact_references`.
+template <typename Visit>
+[[gnu::always_inline]] inline void ForEachCompactSlot(Ref object, const Shape& shape, Visit visit) {
+  for (uint64_t rest = shape.compact_references; rest > 1;) {
+    const int index = 63 - std::countl_zero(rest);
+    rest ^= uint64_t{1} << index;
+    visit(object.At<Ref>(0)[index]);
+  }
+}
+
+// Whether four bytes of the object hold a reference.
+[[gnu::always_inline]] inline bool IsReferenceSlot(Ref object, const Shape& shape, const Ref* slot) {
+  if (shape.compact_references != 0) {
+    return ((shape.compact_references ^ 1) >> (slot - object.At<Ref>(0)) & 1) != 0;
+  }
+  bool is_found = false;
+  ForEachRun(object, shape,
+             [&](std::span<Ref> run) { is_found |= static_cast<size_t>(slot - run.data()) < run.size(); });
+  return is_found;
 }
 
 }  // namespace fathom::vm

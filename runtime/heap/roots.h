@@ -21,5 +21,7 @@ class RootVisitor : public ReferenceVisitor {
 };
 
 void VisitRoots(RootVisitor& visitor);
+// Every reference outside the heap: those, and all of the tables, metadata and code, weak ones included.
+void VisitAllOutsideReferences(RootVisitor& visitor);
 
 }  // namespace fathom::vm

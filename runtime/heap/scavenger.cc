@@ -3,16 +3,20 @@
 // class and its new reference.
 #include "runtime/heap/scavenger.h"
 
+#include <immintrin.h>
+
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "compiler/support/check.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/handle_table.h"
 #include "runtime/heap/metadata_spaces.h"
-#include "runtime/heap/object_walk.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/roots.h"
+#include "runtime/heap/tracing.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/threads/mark_word.h"
 #include "runtime/tiering/code_cache.h"
@@ -20,45 +24,82 @@
 namespace fathom::vm {
 namespace {
 
-// Dirty cards are scanned in runs of at most this many, which bounds the work list.
-constexpr size_t kMaxCardRun = 32;
+// Dirty cards lie far apart, so this many are fetched from memory together.
+constexpr size_t kCardBatch = 16;
+constexpr size_t kCacheLineSize = 64;
 
-Ref** WorkListMemory() {
-  static Ref** const memory = [] {
-    const size_t most_slots =
-        (generations.end() - generations.old.end + kMaxCardRun * kCardSize) / sizeof(Ref);
-    return reinterpret_cast<Ref**>(Reserve(most_slots * sizeof(Ref*)));
-  }();
-  FATHOM_CHECK(memory != nullptr);
-  return memory;
-}
+// It has room for every young slot and a batch of cards, but keeps only its start between collections.
+class WorkListMemory {
+ public:
+  static WorkListMemory& Get() {
+    static WorkListMemory memory;
+    return memory;
+  }
 
-// Most objects are so small that a call of memcpy would cost more than the copy. Both ranges have room for
-// the excess.
-[[gnu::always_inline]] inline void CopyObject(char* to, const char* from, size_t bytes) {
-  constexpr size_t kStep = 32;
-  if (bytes > 8 * kStep) {
+  Ref** start() const { return start_; }
+  void Trim() {
+    if (start_[kKeptSlots] != nullptr) Release(start_ + kKeptSlots, (slots_ - kKeptSlots) * sizeof(Ref*));
+  }
+
+ private:
+  static constexpr size_t kKeptSlots = kMegabyte / sizeof(Ref*);
+
+  WorkListMemory() { FATHOM_CHECK(start_ != nullptr); }
+
+  const size_t slots_ = (generations.end() - generations.old.end + kCardBatch * kCardSize) / sizeof(Ref);
+  Ref** const start_ = reinterpret_cast<Ref**>(Reserve(slots_ * sizeof(Ref*)));
+};
+
+// Eden and the survivors, as a range of references.
+struct EvacuatedRange {
+  static EvacuatedRange Current() {
+    const Region& eden = generations.eden;
+    const Region& survivors = generations.survivors;
+    const uint32_t first = Ref::FromAddress(std::min(eden.start, survivors.start)).bits();
+    return {first, Ref::FromAddress(std::max(eden.top, survivors.top)).bits() - first};
+  }
+
+  bool Holds(Ref object) const { return object.bits() - first < count; }
+
+  // A bit for each of 64 words that, if it is a reference at all, lies in the range.
+  [[gnu::target("avx2")]] uint64_t Candidates(const Ref* words) const {
+    const __m256i firsts = _mm256_set1_epi32(static_cast<int32_t>(first));
+    const __m256i counts = _mm256_set1_epi32(static_cast<int32_t>(count));
+    uint64_t outside = 0;
+    for (int i = 0; i < 64; i += 8) {
+      const __m256i offsets =
+          _mm256_sub_epi32(_mm256_load_si256(reinterpret_cast<const __m256i*>(words + i)), firsts);
+      const __m256i is_outside = _mm256_cmpeq_epi32(_mm256_max_epu32(offsets, counts), offsets);
+      outside |= static_cast<uint64_t>(_mm256_movemask_ps(_mm256_castsi256_ps(is_outside))) << i;
+    }
+    return ~outside;
+  }
+
+  uint32_t first;
+  uint32_t count;
+};
+
+// All but the header. Most objects are so small that a call of memcpy would cost more than the copy. Reading
+// past the end would often meet a header that was just overwritten, and wait for that store.
+[[gnu::always_inline]] inline void CopyBody(char* to, const char* from, size_t bytes) {
+  constexpr size_t kStep = 16;
+  if (bytes > 16 * kStep) [[unlikely]] {
     std::memcpy(to, from, bytes);
     return;
   }
-  size_t offset = 0;
-  do {
+  const size_t last = bytes - kObjectAlignment;
+  for (size_t offset = kHeaderSize; offset < last; offset += kStep) {
     std::memcpy(to + offset, from + offset, kStep);
-    offset += kStep;
     asm("" : "+r"(offset));  // Keeps the compiler from turning the loop back into a call.
-  } while (offset < bytes);
+  }
+  std::memcpy(to + last, from + last, kObjectAlignment);
 }
 
 class Scavenger final : public RootVisitor, public Tracer {
  public:
-  explicit Scavenger(uint32_t tenuring_age) : tenuring_age_(tenuring_age) {
-    const Region& eden = generations.eden;
-    const Region& survivors = generations.survivors;
-    first_evacuated_ = Ref::FromAddress(std::min(eden.start, survivors.start)).bits();
-    evacuated_count_ = Ref::FromAddress(std::max(eden.top, survivors.top)).bits() - first_evacuated_;
-  }
+  explicit Scavenger(uint32_t tenuring_age) : tenuring_age_(tenuring_age) {}
 
-  void Run() {
+  size_t Run() {
     ScanDirtyCards();
     VisitRoots(*this);
     HandleTable::Global().ForEachYoung([&](Ref& slot) { Visit(slot); });
@@ -66,83 +107,100 @@ class Scavenger final : public RootVisitor, public Tracer {
     CodeCache::Get().VisitYoungReferences(*this);
     references_.Process(*this);
     HandleTable::Weak().ForEachYoung([&](Ref& slot) {
-      if (IsEvacuated(slot)) slot = CopyOf(slot);
+      if (evacuated_.Holds(slot)) slot = CopyOf(slot);
     });
+    return aged_bytes_;
   }
 
+  // A root below the heap gets a card too, which nothing reads.
   void Visit(Ref& slot) override {
-    if (!IsEvacuated(slot)) return;
-    slot = Evacuate(slot, pending_);
+    if (!evacuated_.Holds(slot)) return;
+    *pending_++ = &slot;
     Drain();
   }
 
   bool Survives(Ref& slot) override {
-    const Ref copy = IsEvacuated(slot) ? CopyOf(slot) : slot;
+    const Ref copy = evacuated_.Holds(slot) ? CopyOf(slot) : slot;
     if (copy) Store(slot, copy);
     return !copy.is_null();
   }
 
-  void Resurrect(Ref& slot) override {
-    Push(std::span(&slot, 1), pending_);
-    Drain();
-  }
+  void Resurrect(Ref& slot) override { Visit(slot); }
 
  private:
-  bool IsEvacuated(Ref object) const { return object.bits() - first_evacuated_ < evacuated_count_; }
-
   static Ref CopyOf(Ref object) { return object.klass() == nullptr ? object.GetRef(kMarkOffset) : nullptr; }
 
   static void Store(Ref& slot, Ref object) {
     slot = object;
-    if (generations.IsInOld(&slot) && generations.IsYoung(object)) DirtyCard(&slot);
+    if (generations.IsYoung(object) && generations.IsInOld(&slot)) DirtyCard(&slot);
   }
 
-  // Backwards, so that the first slot is followed first.
-  [[gnu::always_inline]] void Push(std::span<Ref> slots, Ref**& top) const {
-    for (Ref* slot = slots.data() + slots.size(); slot-- != slots.data();) {
-      if (!IsEvacuated(*slot)) continue;
-      __builtin_prefetch(slot->address(), 1);
-      *top++ = slot;
+  // What changes with every object is in locals here, where stores to the heap cannot alias it.
+  [[FATHOM_COLLECTOR_LOOP]] void Drain() {
+    const EvacuatedRange evacuated = evacuated_;
+    Ref** top = pending_;
+    Tops tops = {generations.next_survivors.top, generations.old.top, aged_bytes_};
+    const auto push = [&](Ref& slot) {
+      if (!evacuated.Holds(slot)) return;
+      __builtin_prefetch(slot.address(), 1);
+      *top++ = &slot;
+    };
+    while (top != work_list_ || !long_runs_.empty()) {
+      if (top == work_list_) [[unlikely]] {
+        PushRun(long_runs_.TakePiece(), push);
+        continue;
+      }
+      Ref& slot = **--top;
+      const Ref object = slot;
+      if (object.klass() == nullptr) {
+        Store(slot, object.GetRef(kMarkOffset));
+        continue;
+      }
+      const Shape& shape = object.klass()->shape;
+      const Ref copy = Copy(object, shape, tops);
+      Store(slot, copy);
+      PushSlots(copy, shape, long_runs_, [&] { return references_.Discover(copy, shape.kind); }, push);
     }
+    pending_ = work_list_;
+    generations.next_survivors.top = tops.survivors;
+    generations.old.top = tops.old;
+    aged_bytes_ = tops.aged_bytes;
   }
 
-  [[gnu::always_inline]] Ref Evacuate(Ref object, Ref**& top) {
-    const Class* klass = object.klass();
-    if (klass == nullptr) return object.GetRef(kMarkOffset);
-    const Shape& shape = klass->shape;
+  struct Tops {
+    char* survivors;
+    char* old;
+    size_t aged_bytes;
+  };
+
+  [[gnu::always_inline]] Ref Copy(Ref object, const Shape& shape, Tops& tops) const {
     const size_t size = SizeOf(object, shape);
-    const MarkWord mark = MarkWord::Of(object);
-    const bool stays_young = mark.age() < tenuring_age_ && size <= generations.next_survivors.free();
-    char* const address = stays_young ? generations.next_survivors.Take(size) : generations.TakeOld(size);
-    CopyObject(address, object.address(), size);
-    const Ref copy = Ref::FromAddress(address);
-    if (stays_young) copy.Set<uint32_t>(kMarkOffset, mark.Older().bits);
-    *object.At<uint32_t>(kClassOffset) = 0;
-    *object.At<Ref>(kMarkOffset) = copy;
-
-    if (IsReferenceObject(shape)) [[unlikely]] {
-      top = PushReferenceObject(copy, shape, top);
+    const uint32_t klass = object.Get<uint32_t>(kClassOffset);
+    MarkWord mark = {object.Get<uint32_t>(kMarkOffset)};
+    tops.aged_bytes += mark.age() != 0 ? size : 0;
+    char* address;
+    if (mark.age() < tenuring_age_ && tops.survivors + size <= generations.next_survivors.end) {
+      address = std::exchange(tops.survivors, tops.survivors + size);
+      mark = mark.Older();
     } else {
-      ForEachRun(copy, shape, [&](std::span<Ref> run) { Push(run, top); });
+      address = std::exchange(tops.old, tops.old + size);
+      generations.NoteOldObject(address, size);
     }
+    CopyBody(address, object.address(), size);
+    const Ref copy = Ref::FromAddress(address);
+    SetHeader(address, klass, mark.bits);
+    SetHeader(object.address(), 0, copy.bits());
     return copy;
   }
 
-  [[gnu::noinline]] Ref** PushReferenceObject(Ref reference, const Shape& shape, Ref** top) {
-    Ref** const first = top;
-    ForEachRun(reference, shape, [&](std::span<Ref> run) { Push(run, top); });
-    return std::remove(first, top, references_.Discover(reference, shape.kind));
-  }
-
-  void Drain() {
-    for (Ref** top = pending_; top != work_list_;) {
-      Ref& slot = **--top;
-      Store(slot, Evacuate(slot, top));
-    }
-    pending_ = work_list_;
+  static void SetHeader(char* object, uint32_t klass, uint32_t mark) {
+    static_assert(kClassOffset == 0 && kMarkOffset == 4);
+    const uint64_t header = uint64_t{mark} << 32 | klass;
+    std::memcpy(object, &header, sizeof(header));
   }
 
   static size_t NextDirtyCard(size_t card, size_t end) {
+    if (card == end || card_table[card] == 0) return card;
     const void* found = std::memchr(card_table + card, 0, end - card);
     return found == nullptr ? end : static_cast<const uint8_t*>(found) - card_table;
   }
@@ -150,48 +208,71 @@ class Scavenger final : public RootVisitor, public Tracer {
   void ScanDirtyCards() {
     char* const old_top = generations.old.top;
     const size_t end = CardOf(old_top + kCardSize - 1);
-    for (size_t card = CardOf(generations.old.start); (card = NextDirtyCard(card, end)) != end;) {
-      const size_t first = card;
-      while (card != end && card_table[card] == 0 && card - first < kMaxCardRun)
-        card_table[card++] = kCleanCard;
-      ScanOldRange(generations.FirstObjectOf(first), CardStart(first), std::min(CardStart(card), old_top));
+    std::array<size_t, kCardBatch> batch;
+    for (size_t card = CardOf(generations.old.start); card != end;) {
+      size_t count = 0;
+      while (count < kCardBatch && (card = NextDirtyCard(card, end)) != end) {
+        card_table[card] = kCleanCard;
+        PrefetchCard(card);
+        batch[count++] = card++;
+      }
+      for (const size_t dirty : std::span(batch).first(count)) ScanCard(dirty, old_top);
+      Drain();
     }
     // Objects promoted meanwhile may share the last card, which was cleaned after they dirtied it.
     if (generations.old.top != old_top) DirtyCard(old_top);
   }
 
-  // Here a referent counts as strong: an old reference object may itself be dead.
-  void ScanOldRange(Ref object, char* start, char* end) {
-    while (object.address() < end) {
-      const Shape& shape = object.klass()->shape;
-      ForEachRun(object, shape, [&](std::span<Ref> run) {
-        Ref* const first = std::max(run.data(), reinterpret_cast<Ref*>(start));
-        Ref* const last = std::min(run.data() + run.size(), reinterpret_cast<Ref*>(end));
-        if (first < last) Push(std::span(first, last), pending_);
-      });
-      object = Ref::FromAddress(object.address() + SizeOf(object, shape));
+  // With the line before it, where its first object most likely starts.
+  static void PrefetchCard(size_t card) {
+    __builtin_prefetch(&generations.FirstObjectOf(card));
+    for (char* line = CardStart(card) - kCacheLineSize; line < CardStart(card + 1); line += kCacheLineSize) {
+      __builtin_prefetch(line);
     }
-    Drain();
+  }
+
+  // It finds the words that look like young references, and walks the objects only to see which really are.
+  // Here a referent counts as strong: an old reference object may itself be dead.
+  [[FATHOM_COLLECTOR_LOOP]] void ScanCard(size_t card, const char* old_top) {
+    Ref object;
+    const Shape* shape = nullptr;
+    char* object_end = generations.FirstObjectOf(card).address();
+    Ref* const first = reinterpret_cast<Ref*>(CardStart(card));
+    for (Ref* words = first; words != first + kCardSize / sizeof(Ref); words += 64) {
+      for (uint64_t rest = evacuated_.Candidates(words); rest != 0; rest &= rest - 1) {
+        Ref* const slot = words + std::countr_zero(rest);
+        if (reinterpret_cast<char*>(slot) >= old_top) return;
+        while (reinterpret_cast<char*>(slot) >= object_end) {
+          object = Ref::FromAddress(object_end);
+          shape = &object.klass()->shape;
+          object_end += SizeOf(object, *shape);
+        }
+        if (!IsReferenceSlot(object, *shape, slot)) continue;
+        __builtin_prefetch(slot->address(), 1);
+        *pending_++ = slot;
+      }
+    }
   }
 
   const uint32_t tenuring_age_;
-  uint32_t first_evacuated_;
-  uint32_t evacuated_count_;
-  Ref** const work_list_ = WorkListMemory();
+  const EvacuatedRange evacuated_ = EvacuatedRange::Current();
+  Ref** const work_list_ = WorkListMemory::Get().start();
   Ref** pending_ = work_list_;
+  LongRuns long_runs_;
+  size_t aged_bytes_ = 0;
   ReferenceProcessor references_{ReferenceProcessor::kKeepSoftReferences};
 };
 
 }  // namespace
 
-void Scavenge(uint32_t tenuring_age) {
+size_t Scavenge(uint32_t tenuring_age) {
   Generations& heap = generations;
   heap.PrepareCards(heap.eden.used() + heap.survivors.used());
-  Scavenger(tenuring_age).Run();
-  heap.old_untouched = std::max(heap.old_untouched, heap.old.top + kCardSize);
-  heap.eden.top = heap.eden.start;
-  heap.survivors.top = heap.survivors.start;
+  const size_t aged_bytes = Scavenger(tenuring_age).Run();
+  WorkListMemory::Get().Trim();
+  heap.EmptyYoung();
   std::swap(heap.survivors, heap.next_survivors);
+  return aged_bytes;
 }
 
 }  // namespace fathom::vm

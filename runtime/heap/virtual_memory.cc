@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "runtime/flags.h"
+#include "runtime/heap/thread_clock.h"
 
 namespace fathom::vm {
 namespace {
@@ -52,6 +54,26 @@ void PreferHugePages(void* start, size_t bytes) {
 void Touch(char* start, size_t bytes) {
   for (size_t offset = 0; offset < bytes; offset += kPageSize)
     *static_cast<volatile char*>(start + offset) = 0;
+}
+
+void PageSupply::Provide(char* start, char* end) {
+  constexpr int64_t kSlowFaultNanoseconds = 2'000'000;
+  constexpr size_t kSmallPageSpell = 64 * kMegabyte;
+  if (!flags.use_huge_pages) return;
+  while (start < end) {
+    if (small_bytes_left_ == 0) {
+      const int64_t before = ThreadNanoseconds();
+      Touch(std::exchange(start, start + kHugePageSize), kPageSize);
+      if (ThreadNanoseconds() - before > kSlowFaultNanoseconds) small_bytes_left_ = kSmallPageSpell;
+      continue;
+    }
+    const size_t bytes = std::min(small_bytes_left_, static_cast<size_t>(end - start));
+    madvise(start, bytes, MADV_NOHUGEPAGE);
+    if (madvise(start, bytes, MADV_POPULATE_WRITE) != 0) Touch(start, bytes);
+    madvise(start, bytes, MADV_HUGEPAGE);
+    small_bytes_left_ -= bytes;
+    start += bytes;
+  }
 }
 
 size_t PhysicalMemory() {

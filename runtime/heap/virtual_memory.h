@@ -31,6 +31,18 @@ void Release(void* start, size_t bytes);
 void PreferHugePages(void* start, size_t bytes);
 void Touch(char* start, size_t bytes);
 
+// Takes memory for ranges that prefer huge pages, just before they are needed. A hypervisor may reclaim its
+// guest's free huge pages, which then take several times longer to fault in than small ones. So this times
+// them, and after a slow one takes small pages for a while. The kernel merges those later.
+class PageSupply {
+ public:
+  // Whole huge pages, which hold nothing yet.
+  void Provide(char* start, char* end);
+
+ private:
+  size_t small_bytes_left_ = 0;
+};
+
 // Of the machine, or of the process's control group if that has less.
 size_t PhysicalMemory();
 
