@@ -18,6 +18,11 @@ bool AreSame(const Location& a, const Location& b) {
   return a.place == b.place && a.kind == b.kind && a.index == b.index;
 }
 
+Location At(Where place, JavaKind kind, int32_t index) {
+  FATHOM_CHECK(index <= Location::kMaxIndex);
+  return {place, kind, index};
+}
+
 class RecordWriter {
  public:
   RecordWriter(MachineCode& code, host::CompiledCode& out)
@@ -176,7 +181,7 @@ class RecordWriter {
     if (node->Is(ir::Op::kVirtualObject)) {
       const size_t index = VirtualIndex(node);
       FATHOM_CHECK(index < virtuals_.size());
-      return {Where::kVirtual, JavaKind::kReference, first_virtual_ + static_cast<int32_t>(index)};
+      return At(Where::kVirtual, JavaKind::kReference, first_virtual_ + static_cast<int32_t>(index));
     }
     if (node->is_constant()) return LocationOfConstant(node);
     const Value value = code_.node_values[node->id()];
@@ -185,9 +190,9 @@ class RecordWriter {
 
   Location LocationOf(Place place) const {
     const JavaKind kind = ir::JavaKindOf(code_.values[place.value].kind);
-    if (place.reg == kAtHome) return {Where::kStack, kind, code_.SlotOffset(place.value)};
+    if (place.reg == kAtHome) return At(Where::kStack, kind, code_.SlotOffset(place.value));
     const bool is_general = ClassOf(place.reg) == RegisterClass::kGeneral;
-    return {is_general ? Where::kRegister : Where::kFloatRegister, kind, EncodingOf(place.reg)};
+    return At(is_general ? Where::kRegister : Where::kFloatRegister, kind, EncodingOf(place.reg));
   }
 
   Location LocationOfConstant(const Node* node) {
@@ -198,7 +203,7 @@ class RecordWriter {
       index = static_cast<int32_t>(out_.constants.size());
       out_.constants.push_back(node->kind() == ir::Kind::kRef ? 0 : node->bits());
     }
-    return {object != nullptr ? Where::kObject : Where::kConstant, ir::JavaKindOf(node->kind()), index};
+    return At(object != nullptr ? Where::kObject : Where::kConstant, ir::JavaKindOf(node->kind()), index);
   }
 
   int32_t ObjectIndex(const host::Object* object) {

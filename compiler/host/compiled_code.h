@@ -44,8 +44,10 @@ struct Relocation {
   const char* name = nullptr;
 };
 
-// Where a value is at a Site.
+// Where a value is at a Site. These are most of what a runtime keeps beside the code, so each is four bytes.
 struct Location {
+  static constexpr int32_t kMaxIndex = (1 << 23) - 1;
+
   enum class Place : uint8_t {
     kDead,           // Also the second slot of a long or double.
     kRegister,       // `index` is the register's number in the instruction set. Only at runtime calls.
@@ -56,11 +58,13 @@ struct Location {
     kVirtual,        // CompiledCode::virtual_objects[index].
   };
 
-  Place place = Place::kDead;
+  Place place : 4 = Place::kDead;
   // One of kInt, kLong, kFloat, kDouble and kReference.
-  JavaKind kind = JavaKind::kVoid;
-  int32_t index = 0;
+  JavaKind kind : 4 = JavaKind::kVoid;
+  int32_t index : 24 = 0;
 };
+
+static_assert(sizeof(Location) == 4);
 
 // A run of CompiledCode::locations.
 struct LocationRange {

@@ -72,6 +72,16 @@ void CodeMemory::Free(std::span<const uint8_t> block) {
   CountWritten(block.size());
 }
 
+void CodeMemory::Overwrite(const void* executable, uint32_t value) {
+  std::memcpy(Writable(static_cast<const uint8_t*>(executable)), &value, sizeof(value));
+  const std::lock_guard lock(mutex_);
+  if (const uintptr_t page = reinterpret_cast<uintptr_t>(executable) / kPageSize;
+      page != last_overwritten_page_) {
+    last_overwritten_page_ = page;
+    CountWritten(kPageSize);
+  }
+}
+
 // A page counts as resident once for each mapping that has touched it. This drops none of its contents.
 void CodeMemory::CountWritten(size_t bytes) {
   if ((bytes_since_unmapping_ += bytes) < kUnmappingInterval) return;

@@ -37,6 +37,9 @@ class CodeMemory {
 
   // Where to write what is to appear at an executable address.
   uint8_t* Writable(const uint8_t* executable) const { return writable_ + (executable - executable_); }
+  const uint8_t* Executable(const uint8_t* writable) const { return executable_ + (writable - writable_); }
+  // Changes a cell of an installed block.
+  void Overwrite(const void* executable, uint32_t value);
 
   bool Contains(const void* address) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(executable_) < capacity_;
@@ -57,6 +60,7 @@ class CodeMemory {
   mutable std::mutex mutex_;
   RangeAllocator offsets_;
   size_t bytes_since_unmapping_ = 0;
+  uintptr_t last_overwritten_page_ = 0;
 };
 
 }  // namespace fathom::code

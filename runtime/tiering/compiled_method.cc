@@ -7,6 +7,7 @@
 #include "runtime/classes/class.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/jdk/well_known.h"
+#include "runtime/tiering/code_cache.h"
 
 namespace fathom::vm {
 namespace {
@@ -60,7 +61,8 @@ CompiledMethod::CompiledMethod(const CompileTask& task, code::InstalledCode inst
                                std::vector<MetadataSpace*> spaces)
     : task_(task),
       block_(installed.block),
-      cells_(reinterpret_cast<Ref*>(installed.cells.data()), installed.cells.size() / sizeof(Ref)),
+      cells_(reinterpret_cast<const Ref*>(CodeCache::Get().memory().Executable(installed.cells.data())),
+             installed.cells.size() / sizeof(Ref)),
       tables_(std::move(tables)),
       dependencies_(std::move(dependencies)),
       spaces_(std::move(spaces)) {
@@ -102,11 +104,11 @@ bool CompiledMethod::Holds(const Dependency& dependency) const {
 }
 
 void CompiledMethod::VisitReferences(ReferenceVisitor& visitor) {
-  for (Ref& cell : cells_) {
+  for (const Ref& cell : cells_) {
     // A store so near to code flushes it from the processor, so none is made in vain.
     Ref object = cell;
     visitor.Visit(object);
-    if (object != cell) cell = object;
+    if (object != cell) CodeCache::Get().memory().Overwrite(&cell, object.bits());
   }
 }
 

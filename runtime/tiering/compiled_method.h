@@ -64,7 +64,7 @@ class CompiledMethod {
   // Those that may die, among the spaces of all the classes that the code may know.
   std::span<MetadataSpace* const> spaces() const { return spaces_; }
   // Parallel to CompiledCode::objects.
-  std::span<Ref> cells() const { return cells_; }
+  std::span<const Ref> cells() const { return cells_; }
 
   // "java.lang.String::hashCode [level 4]", with " @ 12" for on-stack replacement.
   std::string Name() const;
@@ -84,7 +84,8 @@ class CompiledMethod {
  private:
   const CompileTask task_;
   const std::span<const uint8_t> block_;
-  const std::span<Ref> cells_;
+  // At their executable address, which is resident anyway.
+  const std::span<const Ref> cells_;
   host::CompiledCode tables_;
   const std::vector<Dependency> dependencies_;
   const std::vector<MetadataSpace*> spaces_;
