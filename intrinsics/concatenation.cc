@@ -72,7 +72,7 @@ Node* Registry::Concatenate(parse::GraphKit& parser, const host::Method& to_stri
   kit.Expect(kit.Below(total, kit.Long(kLongestString)));
 
   // Both allocations may deoptimize, so they come before the first write. A new String's coder is Latin-1.
-  Node* bytes = kit.NewArray(JavaKind::kByte, kit.Convert(total, Kind::kInt));
+  Node* bytes = kit.NewUnzeroedArray(JavaKind::kByte, kit.Convert(total, Kind::kInt));
   Node* result = kit.NewInstance(string);
   kit.WriteField(result, *kit.FindField(&string, "value", "[B"), bytes);
   Node* offset = kit.Int(0);

@@ -171,13 +171,18 @@ Node* LibraryCallKit::NewInstance(const host::Class& klass) {
 
 Node* LibraryCallKit::NewInstance(Node* klass) {
   return WithParser(Kind::kRef, [&] {
-    return parser_.Append(Op::kCallRuntime, types().NotNull(), {parser_.StateBefore(), klass},
-                          host::RuntimeCall::kNewInstance);
+    return parser_.Append(Op::kAllocate, types().NotNull(), {parser_.StateBefore(), klass});
   });
 }
 
 Node* LibraryCallKit::NewArray(Node* array_class, JavaKind element, Node* length) {
   return WithParser(Kind::kRef, [&] { return parser_.NewArray(array_class, element, length); });
+}
+
+Node* LibraryCallKit::NewUnzeroedArray(JavaKind primitive, Node* length) {
+  Node* array = NewArray(primitive, length);
+  if (!is_dead()) graph().SetAttribute(array, ir::ArrayInfo{primitive, /*is_unzeroed=*/true});
+  return array;
 }
 
 Node* LibraryCallKit::Pass(const Place& place, Kind, ir::SliceSet&) {

@@ -115,6 +115,10 @@ class LibraryCallKit : public ir::Builder {
   // Null unless the class has that field, as another JDK's may not.
   const host::Field* FindField(const host::Class* klass, absl::string_view name,
                                absl::string_view descriptor);
+  // The first element of the array that a field holds, which is expected not to be null.
+  Place ElementsIn(Node* object, const host::Field& field) {
+    return Elements(NotNull(ReadField(object, field)), KindOfDescriptor(field.descriptor[1]));
+  }
   Node* Thread() { return Pure(Op::kThreadLocal, Kind::kLong, {}); }
 
   // ---- Objects ----
@@ -132,6 +136,8 @@ class LibraryCallKit : public ir::Builder {
   Node* NewArray(JavaKind primitive, Node* length) {
     return NewArray(Class(*host().PrimitiveArrayOf(primitive)), primitive, length);
   }
+  // Its elements hold anything, so all must be written before the program sees it.
+  Node* NewUnzeroedArray(JavaKind primitive, Node* length);
 
   // ---- Routines ----
 

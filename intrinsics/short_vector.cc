@@ -6,10 +6,15 @@ namespace {
 // Most strings and arrays that programs handle are short.
 constexpr float kShortProbability = 0.7F;
 
+bool CanMaskBytes(const LibraryCallKit& kit) { return kit.graph().target().Has(host::CpuFeature::kAvx512); }
+
 }  // namespace
 
 ShortVector::ShortVector(LibraryCallKit& kit, int lanes, Node* count)
-    : VectorBuilder(kit), lanes_(lanes), mask_(FirstLanes(ShapeOf(JavaKind::kByte), count)) {}
+    : VectorBuilder(kit),
+      lanes_(lanes),
+      count_(count),
+      mask_(CanMaskBytes(kit) ? FirstLanes(ShapeOf(JavaKind::kByte), count) : nullptr) {}
 
 Node* ShortVector::Read(const Place& place, JavaKind unit, bool is_signed) {
   const ir::Shape shape = ShapeOf(place.access.type);
@@ -24,13 +29,23 @@ void ShortVector::Write(const Place& place, Node* value, Node* count) {
 }
 
 Node* ShortVector::LanesWhere(ir::Relation relation, Node* lhs, Node* rhs) {
-  return MaskBits(And(mask_, Compare(relation, lhs, rhs)));
+  return Trim(MaskBits(And(mask_, Compare(relation, lhs, rhs))));
 }
 
-// Both were loaded, so the lanes that do not matter are equal.
+// A masked load makes the lanes that do not matter zero.
 Node* ShortVector::LanesThatDiffer(Node* lhs, Node* rhs) {
   const auto all = static_cast<int64_t>(~uint64_t{0} >> (64 - lanes_));
-  return scalar().Xor(MaskBits(Compare(ir::Relation::kEqual, lhs, rhs)), scalar().Long(all));
+  return Trim(scalar().Xor(MaskBits(Compare(ir::Relation::kEqual, lhs, rhs)), scalar().Long(all)));
+}
+
+Node* ShortVector::NegativeLanes(Node* value) {
+  return Trim(MaskBits(Compare(ir::Relation::kLess, value, Zero(ir::Shape::Of(value)))));
+}
+
+Node* ShortVector::Trim(Node* bits) {
+  if (mask_ != nullptr) return bits;
+  ir::Builder& kit = scalar();
+  return kit.And(bits, kit.Xor(kit.Binary(Op::kLShift, kit.Long(-1), count_), kit.Long(-1)));
 }
 
 Node* ShortVector::FirstOrNone(Node* bits) {
@@ -39,14 +54,15 @@ Node* ShortVector::FirstOrNone(Node* bits) {
                     kit.Pure(Op::kCountTrailingZeros, Kind::kInt, {bits}));
 }
 
-int ShortLanes(const LibraryCallKit& kit, JavaKind unit) {
-  const bool can_mask = kit.is_optimizing() && kit.graph().target().Has(host::CpuFeature::kAvx512);
-  return can_mask ? 64 >> PrimitiveSizeLog2(unit) : 0;
+int ShortLanes(const LibraryCallKit& kit, JavaKind unit, Reach reach) {
+  const int bytes = kit.graph().target().vector_bytes();
+  const bool may_overreach = reach == Reach::kReadsArrays && kit.layout().readable_after_array >= bytes;
+  return kit.is_optimizing() && (CanMaskBytes(kit) || may_overreach) ? bytes >> PrimitiveSizeLog2(unit) : 0;
 }
 
-Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest,
+Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest, Reach reach,
                   absl::FunctionRef<Node*(ShortVector&)> inline_path, LibraryCallKit::Path bulk_path) {
-  int lanes = ShortLanes(kit, widest);
+  int lanes = ShortLanes(kit, widest, reach);
   if (lanes == 0) return bulk_path();
   while (lanes > 16 && count->type()->max <= lanes / 2) lanes /= 2;
   const auto build_inline = [&] {

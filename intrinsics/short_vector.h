@@ -1,4 +1,7 @@
-// The inline path of a bulk operation: an input that fits in one masked vector needs no loop and no call.
+// The inline path of a bulk operation: an input that fits in one vector needs no loop and no call.
+//
+// AVX-512 masks its loads and stores. AVX2 cannot mask bytes, so it serves only operations that store
+// nothing: it reads on past the input, where the host allows that, and masks the result.
 #pragma once
 
 #include "absl/functional/function_ref.h"
@@ -7,7 +10,7 @@
 
 namespace fathom::intrinsics {
 
-// Vectors whose first `count` lanes matter. Loads make the others zero, and stores leave them alone.
+// Vectors whose first `count` lanes matter. Masked loads make the others zero, and stores leave them alone.
 class ShortVector : public ir::VectorBuilder {
  public:
   ShortVector(LibraryCallKit& kit, int lanes, Node* count);
@@ -23,21 +26,33 @@ class ShortVector : public ir::VectorBuilder {
 
   // Each is a long with a bit for each lane that matters.
   Node* LanesWhere(ir::Relation relation, Node* lhs, Node* rhs);
+  // These two take only what Read yields.
   Node* LanesThatDiffer(Node* lhs, Node* rhs);
+  Node* NegativeLanes(Node* value);
   // The index of the lowest of those bits, or -1.
   Node* FirstOrNone(Node* bits);
 
  private:
+  // Without a mask, clears the bits of the lanes that do not matter.
+  Node* Trim(Node* bits);
+
   const int lanes_;
+  Node* const count_;
+  // Null without AVX-512.
   Node* const mask_;
 };
 
-// How many units a ShortVector can hold here, or 0. Only the optimizer builds them, and only for AVX-512,
-// which can mask bytes.
-int ShortLanes(const LibraryCallKit& kit, JavaKind unit);
+// What an inline path does to memory.
+enum class Reach {
+  kReadsArrays,  // It may read beyond its input.
+  kExact,        // It stores, or reads memory that need not be an array's.
+};
+
+// How many units a ShortVector can hold here, or 0. Only the optimizer builds them.
+int ShortLanes(const LibraryCallKit& kit, JavaKind unit, Reach reach);
 
 // Takes the inline path if `count` units of `widest` fit in a ShortVector, else the other.
-Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest,
+Node* ShortOrBulk(LibraryCallKit& kit, Node* count, JavaKind widest, Reach reach,
                   absl::FunctionRef<Node*(ShortVector&)> inline_path, LibraryCallKit::Path bulk_path);
 
 }  // namespace fathom::intrinsics

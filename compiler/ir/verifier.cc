@@ -99,7 +99,7 @@ bool HasFittingInputs(const Node* node) {
       return Holds(node->kind(), node->access().type) &&
              (node->memory() != nullptr || node->access().slice == Slice::kImmutable);
     case Op::kStore: return Holds(node->stored()->kind(), node->access().type);
-    case Op::kAllocate: return node->input(slot::kClass)->type()->is_exact && has(slot::kClass, Kind::kMeta);
+    case Op::kAllocate: return has(slot::kClass, Kind::kMeta);
     case Op::kAllocateArray: return has(slot::kClass, Kind::kMeta) && has(slot::kLength, Kind::kInt);
     case Op::kLoadKlass:
     case Op::kLoadRange: return has(0, Kind::kRef);

@@ -80,8 +80,17 @@ bool Load(Matcher& m, Node* node) {
 }
 
 bool Store(Matcher& m, Node* node) {
-  return SelectAccess(m, Opcode::kVectorStore, node, node->stored(), m.AddressOf(node),
-                      In(m, node->stored()));
+  Operand address = m.AddressOf(node);
+  SelectAccess(m, Opcode::kVectorStore, node, node->stored(), address, In(m, node->stored()));
+  const ir::Access access = node->access();
+  if (access.type != JavaKind::kReference || m.layout().card_shift == 0 || access.is_initializing)
+    return true;
+  // References need the collector's barrier, and a vector may lie in two cards.
+  address.flags = 0;
+  m.Emit(Opcode::kMarkCard, 8, {Result(m.NewValue(Kind::kLong)), address});
+  address.number += ir::Shape::Of(node->stored()).bytes() - 1;
+  m.Emit(Opcode::kMarkCard, 8, {Result(m.NewValue(Kind::kLong)), address});
+  return true;
 }
 
 bool Gather(Matcher& m, Node* node) {

@@ -109,8 +109,13 @@ FATHOM_INLINE size_t Decode(const uint8_t* from, size_t count, uint8_t* to, cons
     if (invalid != 0) [[unlikely]] {
       size = LowestBit(invalid) / 4 * 3;
       StoreFirst(out, size, Pack(values & 0x3f));
+    } else if (chunk.count == kWidth) {
+      const Bytes plain = Pack(values);
+      StoreAs(out, Resized<Vector<uint8_t, kWidth / 2>>(plain));
+      StoreAs(out + kWidth / 2,
+              LoadAs<Vector<uint8_t, kWidth / 4>>(reinterpret_cast<const uint8_t*>(&plain) + kWidth / 2));
     } else {
-      StoreFirst(out, size, Pack(chunk.count == kWidth ? values : values & 0x3f));
+      StoreFirst(out, size, Pack(values & 0x3f));
     }
     out += size;
     return invalid == 0;

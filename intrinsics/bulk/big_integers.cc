@@ -310,16 +310,40 @@ FATHOM_INLINE void MultiplySmall(const uint32_t* x, size_t x_count, const uint32
   if (!MultiplyInVectors(x, x_count, y, y_count, product)) MultiplyLimbs(x, x_count, y, y_count, product);
 }
 
-}  // namespace
-
-void MultiplyMagnitudes(const uint32_t* x, uint32_t x_count, const uint32_t* y, uint32_t y_count,
-                        uint32_t* product) {
-  if (x_count > 4 || y_count > 4) return MultiplyLarge(x, x_count, y, y_count, product);
-  MultiplySmall(x, x_count, y, y_count, product);
+// The same steps as MontgomeryLimbs and Reduce, in registers.
+template <size_t kLimbs>
+[[gnu::noinline]] void MontgomerySmall(const uint32_t* a, const uint32_t* b, const uint32_t* modulus,
+                                       uint64_t inverse, uint32_t* product) {
+  const auto limb = [](const uint32_t* words, size_t i)
+                        FATHOM_INLINE_LAMBDA { return LimbBefore(words + 2 * (kLimbs - i)); };
+  uint64_t multiple[kLimbs];
+  uint64_t digits[2 * kLimbs];
+  Column sum;
+  Repeat<2 * kLimbs>([&](auto column) FATHOM_INLINE_LAMBDA {
+    Repeat<kLimbs>([&](auto i) FATHOM_INLINE_LAMBDA {
+      if (i > column || column - i >= kLimbs) return;
+      sum.Add(limb(a, i), limb(b, column - i));
+      if (i == column) multiple[i] = sum.digit() * inverse;
+      sum.Add(multiple[i], limb(modulus, column - i));
+    });
+    digits[column] = sum.Next();
+  });
+  const uint64_t* value = digits + kLimbs;
+  unsigned long long difference[kLimbs];  // NOLINT(google-runtime-int)
+  uint8_t borrow = 0;
+  Repeat<kLimbs>([&](auto i) FATHOM_INLINE_LAMBDA {
+    borrow = _subborrow_u64(borrow, value[i], limb(modulus, i), &difference[i]);
+  });
+  uint64_t keeps = sum.digit() < borrow ? ~uint64_t{0} : 0;
+  asm("" : "+r"(keeps));  // So that it cannot become a branch.
+  Repeat<kLimbs>([&](auto i) FATHOM_INLINE_LAMBDA {
+    StoreAs(product + 2 * (kLimbs - 1 - i),
+            std::rotl(static_cast<uint64_t>(difference[i] ^ ((difference[i] ^ value[i]) & keeps)), 32));
+  });
 }
 
-void MultiplyMontgomery(const uint32_t* a, const uint32_t* b, const uint32_t* modulus, uint32_t count,
-                        uint64_t inverse, uint32_t* product) {
+[[gnu::noinline]] void MontgomeryLarge(const uint32_t* a, const uint32_t* b, const uint32_t* modulus,
+                                       size_t count, uint64_t inverse, uint32_t* product) {
   const size_t n = LimbsIn(count);
   // The result's room also holds the columns of the vector form.
   const size_t room = 2 * n + 16;
@@ -331,6 +355,25 @@ void MultiplyMontgomery(const uint32_t* a, const uint32_t* b, const uint32_t* mo
   }
   Reduce(result, limbs, n, scratch.Take(n));
   ToWords(result, count, product);
+}
+
+}  // namespace
+
+void MultiplyMagnitudes(const uint32_t* x, uint32_t x_count, const uint32_t* y, uint32_t y_count,
+                        uint32_t* product) {
+  if (x_count > 4 || y_count > 4) return MultiplyLarge(x, x_count, y, y_count, product);
+  MultiplySmall(x, x_count, y, y_count, product);
+}
+
+void MultiplyMontgomery(const uint32_t* a, const uint32_t* b, const uint32_t* modulus, uint32_t count,
+                        uint64_t inverse, uint32_t* product) {
+  switch (count) {
+    case 2: return MontgomerySmall<1>(a, b, modulus, inverse, product);
+    case 4: return MontgomerySmall<2>(a, b, modulus, inverse, product);
+    case 6: return MontgomerySmall<3>(a, b, modulus, inverse, product);
+    case 8: return MontgomerySmall<4>(a, b, modulus, inverse, product);
+    default: return MontgomeryLarge(a, b, modulus, count, inverse, product);
+  }
 }
 
 uint32_t MultiplyAdd(uint32_t* sum, const uint32_t* in, uint32_t count, uint32_t factor) {
@@ -350,6 +393,15 @@ void ShiftWords(uint32_t* out, const uint32_t* in, uint32_t count, uint32_t dist
   const auto shift = [&](auto chunk) FATHOM_INLINE_LAMBDA {
     chunk.Store(out, chunk.Load(in) << distance | chunk.Load(in + 1) >> (32 - distance));
   };
+  // A short magnitude has just been written word by word, and is about to be read so.
+  if (count < 8 && (out <= in + 1 || out > in + count)) {
+    uint64_t window = in[0];
+    for (size_t i = 0; i < count; ++i) {
+      window = window << 32 | in[i + 1];
+      out[i] = window >> (32 - distance);
+    }
+    return;
+  }
   if (out <= in) return ForEachChunk<uint32_t>(count, shift);
   size_t left = count;
   for (; left > kLanes<uint32_t>; left -= kLanes<uint32_t>) shift(Whole<uint32_t>{left - kLanes<uint32_t>});

@@ -96,6 +96,18 @@ constexpr uint32_t kAdlerModulus = 65521;
 // within kLongestAdlerRun.
 constexpr size_t kLongestAdlerRun = 1 << 17;
 
+// Both sums are small enough to be added up together, in the halves of one lane.
+FATHOM_INLINE uint32_t AdlerOfBlock(uint32_t adler, const uint8_t* bytes, uint32_t count) {
+  const Block values = LoadFirst<Block>(bytes, count);
+  const Block weights = Raw(static_cast<uint8_t>(count) - Iota<uint8_t, kBlockSize>());
+  const Block weighted = _mm_madd_epi16(_mm_maddubs_epi16(values, weights), _mm_set1_epi16(1));
+  const uint32_t sums =
+      SumOfLanes((As<uint32_t>(weighted) << 16) + As<uint32_t>(_mm_sad_epu8(values, Block{})));
+  const uint32_t low = adler & 0xffff;
+  return ((adler >> 16) + count * low + (sums >> 16)) % kAdlerModulus << 16 |
+         (low + (sums & 0xffff)) % kAdlerModulus;
+}
+
 FATHOM_INLINE uint32_t AdlerOfRun(uint32_t adler, const uint8_t* bytes, size_t count) {
   const Register weights = Raw(Generate<int8_t>([](size_t i) { return kWidth - i; }));
   Vector<uint64_t> sums = {};
@@ -119,6 +131,12 @@ FATHOM_INLINE uint32_t AdlerOfRun(uint32_t adler, const uint8_t* bytes, size_t c
          static_cast<uint32_t>(low + sum) % kAdlerModulus;
 }
 
+[[gnu::noinline]] uint32_t AdlerOfRuns(uint32_t adler, const uint8_t* bytes, size_t count) {
+  for (size_t i = 0; i < count; i += kLongestAdlerRun)
+    adler = AdlerOfRun(adler, bytes + i, Lesser(count - i, kLongestAdlerRun));
+  return adler;
+}
+
 }  // namespace
 
 uint32_t Crc32(uint32_t crc, const uint8_t* bytes, uint32_t count) {
@@ -135,10 +153,8 @@ uint32_t Crc32c(uint32_t state, const uint8_t* bytes, uint32_t count) {
 }
 
 uint32_t Adler32(uint32_t adler, const uint8_t* bytes, uint32_t count) {
-  for (; count > kLongestAdlerRun; count -= kLongestAdlerRun, bytes += kLongestAdlerRun) {
-    adler = Adler32(adler, bytes, kLongestAdlerRun);
-  }
-  return AdlerOfRun(adler, bytes, count);
+  if (count <= kBlockSize) return AdlerOfBlock(adler, bytes, count);
+  return count <= kLongestAdlerRun ? AdlerOfRun(adler, bytes, count) : AdlerOfRuns(adler, bytes, count);
 }
 
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

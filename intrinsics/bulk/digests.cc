@@ -14,14 +14,6 @@ FATHOM_INLINE T Settled(T value) {
   return value;
 }
 
-// Calls `step` with each index as a constant.
-template <size_t kCount>
-FATHOM_INLINE void Repeat(auto step) {
-  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) FATHOM_INLINE_LAMBDA {
-    (step(std::integral_constant<size_t, kIndex>()), ...);
-  }(std::make_index_sequence<kCount>());
-}
-
 // Each digest below holds its state in registers from Load to Store. kFlip is FlipBytes's for its byte order.
 
 struct Md5 {
@@ -218,6 +210,31 @@ template <typename Digest>
   return whole;
 }
 
+// The block is written in whole vectors where it can be. Finish can then load it while the stores are still
+// on their way, so that one short message need not wait for the one before it.
+template <typename Digest>
+FATHOM_INLINE void Absorb(void* state, uint8_t* block, int64_t total, const uint8_t* data, size_t count,
+                          const void* initial) {
+  if (total < 0) {
+    Digest digest;
+    digest.Load(static_cast<const typename Digest::Word*>(initial));
+    digest.Store(static_cast<typename Digest::Word*>(state));
+  } else if (const size_t used = static_cast<size_t>(total) % Digest::kBytes; used != 0) {
+    const size_t room = Digest::kBytes - used;
+    if (count < room) return CopyBytes(data, block + used, count);
+    CopyBytes(data, block + used, room);
+    CompressAll<Digest>(state, block, Digest::kBytes);
+    data += room;
+    count -= room;
+  }
+  if (count >= Digest::kBytes) data += CompressAll<Digest>(state, data, count);
+  count %= Digest::kBytes;
+  FATHOM_UNROLL
+  for (size_t i = 0; i < Digest::kBytes; i += kWidth) {
+    StoreAs(block + i, i < count ? LoadFirst<Bytes>(data + i, Lesser(count - i, kWidth)) : Bytes{});
+  }
+}
+
 // A one bit, zeros, and the length in bits, which takes the last eighth of a block.
 template <typename Digest>
 void Finish(void* state, const uint8_t* block, uint64_t total, uint8_t* digest, size_t size) {
@@ -243,19 +260,43 @@ void Finish(void* state, const uint8_t* block, uint64_t total, uint8_t* digest, 
   for (; i < size; ++i) digest[i] = words[i ^ Digest::kFlip];
 }
 
-FATHOM_INLINE void KeccakRound(const uint64_t* in, uint64_t* out, uint64_t constant) {
-  uint64_t parity[5];
-  uint64_t mix[5];
+// AVX-512 has a register for each lane, and instructions that rotate and that combine three operands.
+#ifdef __AVX512F__
+using KeccakLane = Vector<uint64_t, 2>;
+#else
+using KeccakLane = uint64_t;
+#endif
+
+template <int kDistance>
+FATHOM_INLINE KeccakLane RotateLane(KeccakLane lane) {
+  if constexpr (kDistance == 0) {
+    return lane;
+  } else {
+    return lane << kDistance | lane >> (64 - kDistance);
+  }
+}
+
+FATHOM_INLINE KeccakLane XorOfThree(KeccakLane a, KeccakLane b, KeccakLane c) {
+#ifdef __AVX512F__
+  return As<uint64_t>(_mm_ternarylogic_epi64(Raw(a), Raw(b), Raw(c), 0x96));
+#else
+  return a ^ b ^ c;
+#endif
+}
+
+FATHOM_INLINE void KeccakRound(const KeccakLane* in, KeccakLane* out, uint64_t constant) {
+  KeccakLane parity[5];
+  KeccakLane turned[5];
   Repeat<5>([&](auto x) FATHOM_INLINE_LAMBDA {
-    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+    parity[x] = XorOfThree(XorOfThree(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
+    turned[x] = RotateLane<1>(parity[x]);
   });
-  Repeat<5>([&](auto x)
-                FATHOM_INLINE_LAMBDA { mix[x] = parity[(x + 4) % 5] ^ std::rotl(parity[(x + 1) % 5], 1); });
   Repeat<5>([&](auto y) FATHOM_INLINE_LAMBDA {
-    uint64_t row[5];
+    KeccakLane row[5];
     Repeat<5>([&](auto x) FATHOM_INLINE_LAMBDA {
       constexpr size_t kSource = (decltype(x)::value + 3 * decltype(y)::value) % 5 + 5 * decltype(x)::value;
-      row[x] = std::rotl(in[kSource] ^ mix[kSource % 5], kKeccakRotations[kSource]);
+      row[x] = RotateLane<kKeccakRotations[kSource]>(
+          XorOfThree(parity[(kSource + 4) % 5], turned[(kSource + 1) % 5], in[kSource]));
     });
     Repeat<5>([&](auto x)
                   FATHOM_INLINE_LAMBDA { out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]); });
@@ -269,6 +310,10 @@ FATHOM_INLINE void KeccakRound(const uint64_t* in, uint64_t* out, uint64_t const
   uint32_t Compress##Name(void* state, const uint8_t* data, uint32_t count, uint32_t /*block_size*/) { \
     return CompressAll<Name>(state, data, count);                                                      \
   }                                                                                                    \
+  void Absorb##Name(void* state, uint8_t* block, int64_t total, const uint8_t* data, uint32_t count,   \
+                    const void* initial) {                                                             \
+    Absorb<Name>(state, block, total, data, count, initial);                                           \
+  }                                                                                                    \
   void Finish##Name(void* state, uint8_t* block, uint64_t total, uint8_t* digest, uint32_t size) {     \
     Finish<Name>(state, block, total, digest, size);                                                   \
   }
@@ -278,15 +323,20 @@ FATHOM_DEFINE_DIGEST(Sha256)
 FATHOM_DEFINE_DIGEST(Sha512)
 
 uint32_t CompressSha3(void* state, const uint8_t* data, uint32_t count, uint32_t block_size) {
-  auto* lanes = static_cast<uint64_t*>(state);
-  uint64_t halfway[25];
+  auto* words = static_cast<uint64_t*>(state);
   uint32_t done = 0;
   for (; count - done >= block_size; done += block_size) {
-    for (size_t i = 0; i < block_size / 8; ++i) lanes[i] ^= LoadAs<uint64_t>(data + done + 8 * i);
+    KeccakLane lanes[25];
+    KeccakLane halfway[25];
+    Repeat<25>([&](auto i) FATHOM_INLINE_LAMBDA {
+      lanes[i] = KeccakLane{words[i]};
+      if (8 * i < block_size) lanes[i] ^= KeccakLane{LoadAs<uint64_t>(data + done + 8 * i)};
+    });
     for (size_t round = 0; round < kKeccakConstants.size(); round += 2) {
       KeccakRound(lanes, halfway, kKeccakConstants[round]);
       KeccakRound(halfway, lanes, kKeccakConstants[round + 1]);
     }
+    Repeat<25>([&](auto i) FATHOM_INLINE_LAMBDA { words[i] = LoadAs<uint64_t>(&lanes[i]); });
   }
   return done;
 }

@@ -1,4 +1,6 @@
 // Copying, filling and comparing bytes.
+#include <initializer_list>
+
 #include "intrinsics/bulk/simd.h"
 
 namespace fathom::intrinsics::bulk::FATHOM_LEVEL {
@@ -74,10 +76,17 @@ FATHOM_INLINE void DirtyCards(const void* first, size_t bytes, uint8_t* cards, i
   if (bytes == 0 || cards == nullptr) return;
   uint8_t* low = cards + (reinterpret_cast<uintptr_t>(first) >> card_shift);
   uint8_t* high = cards + ((reinterpret_cast<uintptr_t>(first) + bytes - 1) >> card_shift);
+  if (high - low > 2) [[unlikely]]
+    return Fill(low, high - low + 1, 0);
   *low = 0;
   low[(high - low) / 2] = 0;
   *high = 0;
-  if (high - low > 2) Fill(low, high - low, 0);
+}
+
+[[gnu::noinline]] void CopyManyReferences(const uint8_t* from, uint8_t* to, size_t bytes, uint8_t* cards,
+                                          int card_shift) {
+  DirtyCards(to, bytes, cards, card_shift);
+  CopyBytes(from, to, bytes);
 }
 
 uint32_t WordAt(uintptr_t address) { return *reinterpret_cast<const uint32_t*>(address); }
@@ -86,31 +95,50 @@ uint32_t WordAt(uintptr_t address) { return *reinterpret_cast<const uint32_t*>(a
 
 [[gnu::noinline]] void CopyBytes(const uint8_t* from, uint8_t* to, size_t bytes) { Copy(from, to, bytes); }
 
+// The collector cannot run in between, so the cards may come first. The usual copy is no longer than two
+// cards, and makes no further call.
 void CopyReferences(const uint8_t* from, uint8_t* to, size_t bytes, uint8_t* cards, int card_shift) {
-  // The collector cannot run in between, so the cards may come first.
-  DirtyCards(to, bytes, cards, card_shift);
-  CopyBytes(from, to, bytes);
+  if ((bytes - 1) >> card_shift > 1 || cards == nullptr) [[unlikely]]
+    return CopyManyReferences(from, to, bytes, cards, card_shift);
+  const auto first = reinterpret_cast<uintptr_t>(to);
+  for (const size_t offset : {size_t{0}, (bytes - 1) / 2, bytes - 1})
+    cards[(first + offset) >> card_shift] = 0;
+  Copy(from, to, bytes);
 }
 
 // Each reference is read once, so another thread cannot slip one past the check. An object starts with its
 // class.
 uint32_t CopyInstances(const uint32_t* from, uint32_t* to, uint32_t count, uint32_t klass, uint8_t* cards,
                        HeapShape shape) {
-  const uint32_t hash = WordAt(uintptr_t{klass} + shape.class_supertype_hash);
   uint32_t accepted = klass;
-  uint32_t i = 0;
-  for (; i < count; ++i) {
+  const auto fits = [&](uint32_t reference) FATHOM_INLINE_LAMBDA {
+    if (reference == 0) [[unlikely]]
+      return true;
+    const uint32_t actual = WordAt(uintptr_t{reference} << shape.reference_shift);
+    if (actual == accepted) [[likely]]
+      return true;
+    const uintptr_t table = WordAt(uintptr_t{actual} + shape.class_supertypes);
+    const uint32_t slot = WordAt(uintptr_t{klass} + shape.class_supertype_hash) &
+                          WordAt(uintptr_t{actual} + shape.class_supertypes_mask);
+    accepted = actual;
+    return WordAt(table + slot * sizeof(uint32_t)) == klass;
+  };
+  const auto copies = [&](size_t i) FATHOM_INLINE_LAMBDA {
     const uint32_t reference = __atomic_load_n(from + i, __ATOMIC_RELAXED);
-    const uint32_t actual = reference != 0 ? WordAt(uintptr_t{reference} << shape.reference_shift) : accepted;
-    if (actual != accepted) {
-      const uintptr_t table = WordAt(uintptr_t{actual} + shape.class_supertypes);
-      const uint32_t slot = hash & WordAt(uintptr_t{actual} + shape.class_supertypes_mask);
-      if (WordAt(table + slot * sizeof(uint32_t)) != klass) break;
-      accepted = actual;
-    }
+    if (!fits(reference)) [[unlikely]]
+      return false;
     to[i] = reference;
+    return true;
+  };
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    if (!copies(i) || !copies(i + 1) || !copies(i + 2) || !copies(i + 3)) [[unlikely]] {
+      accepted = klass;
+      break;
+    }
   }
-  DirtyCards(to, i * sizeof(uint32_t), cards, shape.card_shift);
+  while (i < count && copies(i)) ++i;
+  DirtyCards(to, Lesser<size_t>(i + 4, count) * sizeof(uint32_t), cards, shape.card_shift);
   return i;
 }
 
@@ -131,9 +159,22 @@ void Fill(uint8_t* to, size_t bytes, uint64_t pattern) {
   StoreAs(to + bytes - kWidth, value);
 }
 
-int64_t Mismatch(const uint8_t* first, const uint8_t* second, size_t bytes) {
+[[gnu::noinline]] int64_t Mismatch(const uint8_t* first, const uint8_t* second, size_t bytes) {
   return FindFirst<uint8_t>(
       first, bytes, [&](auto chunk) FATHOM_INLINE_LAMBDA { return chunk.Load(first) != chunk.Load(second); });
+}
+
+int32_t AreEqual(const uint8_t* first, const uint8_t* second, size_t bytes) {
+  if (bytes < kWidth || bytes > 4 * kWidth) [[unlikely]]
+    return Mismatch(first, second, bytes) < 0 ? 1 : 0;
+  const auto differences = [&](size_t i) FATHOM_INLINE_LAMBDA {
+    return LoadAs<Register>(first + i) ^ LoadAs<Register>(second + i);
+  };
+  const size_t last = bytes - kWidth;
+  Register any = differences(0) | differences(last);
+  if (bytes > 2 * kWidth) [[likely]]
+    any |= differences(kWidth) | differences(last - kWidth);
+  return LaneBits(As<uint32_t>(any) != 0) == 0 ? 1 : 0;
 }
 
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

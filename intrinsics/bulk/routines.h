@@ -22,12 +22,23 @@ struct HeapShape {
   uint8_t card_shift;
 };
 
+enum class BlockMode : uint8_t { kEncryptCodeBook, kDecryptCodeBook, kEncryptChained, kDecryptChained };
+
 // The sizes that a cipher needs, in one register.
 struct CipherJob {
   uint32_t bytes;
-  uint16_t key_words;
-  // In counter mode, how much of the last pad is used.
-  uint16_t used;
+  uint8_t key_words;
+  // In counter mode, how much of the last pad is used. For CryptBuffered, how much of the buffer is.
+  uint8_t used;
+  // For CryptBuffered.
+  BlockMode mode;
+  uint8_t unused;
+};
+
+// What GHASH works on, as the JDK keeps it: each is the high half, then the low one.
+struct GaloisHash {
+  uint64_t subkey[2];
+  uint64_t state[2];
 };
 
 template <typename Signature>

@@ -11,6 +11,7 @@ FATHOM_ROUTINE(CopyInstances,        uint32_t, (const uint32_t* from, uint32_t* 
 // The pattern is made of copies of an element.
 FATHOM_ROUTINE(Fill,                 void,     (uint8_t* to, size_t bytes, uint64_t pattern))
 FATHOM_ROUTINE(Mismatch,             int64_t,  (const uint8_t* first, const uint8_t* second, size_t bytes))
+FATHOM_ROUTINE(AreEqual,             int32_t,  (const uint8_t* first, const uint8_t* second, size_t bytes))
 
 // strings.cc
 FATHOM_ROUTINE(MismatchLatin1Utf16,  int32_t,  (const uint8_t* first, const uint16_t* second, uint32_t count))
@@ -35,6 +36,10 @@ FATHOM_ROUTINE(HashInts,             uint32_t, (const uint32_t* values, uint32_t
 FATHOM_ROUTINE(MeasureUtf8,          int32_t,  (const uint16_t* chars, uint32_t count))
 FATHOM_ROUTINE(EncodeUtf8,           void,     (const uint16_t* chars, uint32_t count, uint8_t* bytes))
 FATHOM_ROUTINE(DecodeUtf8,           int32_t,  (const uint8_t* bytes, uint32_t count, uint16_t* chars))
+// The size in bytes of the String that the bytes decode to, if they are well formed, times two, plus its coder.
+FATHOM_ROUTINE(MeasureDecoded,       uint32_t, (const uint8_t* bytes, uint32_t count))
+// Writes no more than MeasureDecoded says, even where it fails.
+FATHOM_ROUTINE(DecodeUtf8ToString,   int32_t,  (const uint8_t* bytes, uint32_t count, uint8_t* value, int coder))
 
 // sort.cc. There is no NaN.
 FATHOM_ROUTINE(SortInts,             void,     (int32_t* values, uint32_t count))
@@ -55,9 +60,11 @@ FATHOM_ROUTINE(DecodeBase64,         int32_t,  (const uint8_t* from, uint32_t co
 FATHOM_ROUTINE(DecodeBase64Groups,   int32_t,  (const uint8_t* from, uint32_t count, uint8_t* to, uint32_t room, int is_url))
 
 // digests.cc. Compressing takes the whole blocks among `count` bytes, and yields how many bytes that were. Finishing
-// pads the message's last bytes, which are in `block`, and writes the first `size` bytes of the digest.
+// pads the message's last bytes, which are in `block`, and writes the first `size` bytes of the digest. Absorbing
+// adds bytes to a message of `total` so far; if that is negative, it starts a new one from the `initial` state.
 #define FATHOM_DIGEST(Name)                                                                                          \
   FATHOM_ROUTINE(Compress##Name,     uint32_t, (void* state, const uint8_t* data, uint32_t count, uint32_t block_size)) \
+  FATHOM_ROUTINE(Absorb##Name,       void,     (void* state, uint8_t* block, int64_t total, const uint8_t* data, uint32_t count, const void* initial)) \
   FATHOM_ROUTINE(Finish##Name,       void,     (void* state, uint8_t* block, uint64_t total, uint8_t* digest, uint32_t size))
 FATHOM_DIGEST(Md5)
 FATHOM_DIGEST(Sha1)
@@ -66,14 +73,21 @@ FATHOM_DIGEST(Sha512)
 #undef FATHOM_DIGEST
 FATHOM_ROUTINE(CompressSha3,         uint32_t, (void* state, const uint8_t* data, uint32_t count, uint32_t block_size))
 
-// ciphers.cc. The keys are AESCrypt's: big-endian words, with the last round's first when they decrypt.
+// ciphers.cc and galois.cc. The keys are AESCrypt's: big-endian words, with the last round's first when they decrypt.
 FATHOM_ROUTINE(EncryptCodeBook,      void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job))
 FATHOM_ROUTINE(DecryptCodeBook,      void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job))
 FATHOM_ROUTINE(EncryptChained,       void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* previous))
 FATHOM_ROUTINE(DecryptChained,       void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* previous))
+// Runs a mode over the whole blocks of the buffer's bytes and the input together, and leaves the rest in the buffer,
+// which holds less than a block. The input and the output do not overlap.
+FATHOM_ROUTINE(CryptBuffered,        void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* previous, uint8_t* buffer))
 // `pad` is the last encrypted counter. Yields how many of its bytes are now used.
 FATHOM_ROUTINE(CryptCounter,         uint32_t, (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* counter, uint8_t* pad))
-FATHOM_ROUTINE(Ghash,                void,     (const uint8_t* data, uint32_t blocks, uint64_t* state, const uint64_t* subkey))
+// GCM's counter mode, whose counter wraps at 32 bits and counts only whole blocks. Sealing also hashes the output.
+FATHOM_ROUTINE(CryptGalois,          void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* counter))
+FATHOM_ROUTINE(SealGalois,           void,     (const uint8_t* in, uint8_t* out, const uint32_t* keys, CipherJob job, uint8_t* counter, GaloisHash* hash))
+// Pads the last block with zeros.
+FATHOM_ROUTINE(Ghash,                void,     (const uint8_t* data, uint32_t bytes, uint64_t* state, const uint64_t* subkey))
 
 // big_integers.cc. Words come most significant first, and a result may lie over an operand.
 FATHOM_ROUTINE(MultiplyMagnitudes,   void,     (const uint32_t* x, uint32_t x_count, const uint32_t* y, uint32_t y_count, uint32_t* product))

@@ -67,6 +67,14 @@ FATHOM_INLINE Vector<T, kCount> Iota() {
   return Generate<T, kCount>([](size_t lane) { return lane; });
 }
 
+// Calls `step` with each index as a constant.
+template <size_t kCount>
+FATHOM_INLINE void Repeat(auto step) {
+  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) FATHOM_INLINE_LAMBDA {
+    (step(std::integral_constant<size_t, kIndex>()), ...);
+  }(std::make_index_sequence<kCount>());
+}
+
 template <typename T>
 FATHOM_INLINE T LoadAs(const void* from) {
   T value;
@@ -247,29 +255,50 @@ FATHOM_INLINE void ForEachChunk(size_t count, auto visit) {
   });
 }
 
-// How far a search over many chunks can skip without a hit. It takes four at a time, aligned in `anchor`.
-template <typename Lane, typename T>
-FATHOM_INLINE size_t SkipMisses(const T* anchor, size_t count, auto test) {
-  constexpr size_t kStep = kLanes<Lane>;
-  const auto hits = [&](size_t i) FATHOM_INLINE_LAMBDA { return test(Whole<Lane>{i}); };
-  if (count < 6 * kStep || LaneBits(hits(0)) != 0) return 0;
-  size_t i = kStep - reinterpret_cast<uintptr_t>(anchor) / sizeof(T) % kStep;
-  for (; i + 4 * kStep < count; i += 4 * kStep) {
-    if (LaneBits(hits(i) | hits(i + kStep) | hits(i + 2 * kStep) | hits(i + 3 * kStep)) != 0) break;
+// For work that may be done twice: the last chunk overlaps the one before it, and so is Whole if any is.
+template <typename Lane>
+FATHOM_INLINE void WhileOverlappingChunks(size_t count, auto visit) {
+  if (count < kLanes<Lane>) return static_cast<void>(visit(Partial<Lane>{0, count}));
+  const size_t last = count - kLanes<Lane>;
+  for (size_t i = 0; i < last; i += kLanes<Lane>) {
+    if (!visit(Whole<Lane>{i})) return;
   }
-  return i;
+  visit(Whole<Lane>{last});
 }
 
-// The first index at which the comparison that `test` makes of a chunk holds, or -1.
-template <typename Lane>
-FATHOM_INLINE int64_t FindFirst(const auto* anchor, size_t count, auto test) {
+// The first index at which the comparison that `test` makes of a chunk holds, or -1. Up to four chunks need
+// no loop. More are skipped four at a time, aligned in `anchor`.
+template <typename Lane, typename T>
+FATHOM_INLINE int64_t FindFirst(const T* anchor, size_t count, auto test) {
+  constexpr size_t kStep = kLanes<Lane>;
   int64_t found = -1;
-  WhileChunks<Lane>(SkipMisses<Lane>(anchor, count, test), count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+  const auto finds = [&](auto chunk) FATHOM_INLINE_LAMBDA {
     const uint64_t hits = chunk.Where(test(chunk));
     if (hits != 0) found = static_cast<int64_t>(chunk.index + LowestBit(hits));
-    return hits == 0;
-  });
-  return found;
+    return hits != 0;
+  };
+  const auto at = [&](size_t i) FATHOM_INLINE_LAMBDA { return test(Whole<Lane>{i}); };
+  if (count < kStep) return finds(Partial<Lane>{0, count}), found;
+  if (finds(Whole<Lane>{0})) [[unlikely]]
+    return found;
+  size_t i = kStep;
+  if (count > 4 * kStep) [[unlikely]] {
+    for (i -= reinterpret_cast<uintptr_t>(anchor) / sizeof(T) % kStep; i + 4 * kStep < count;
+         i += 4 * kStep) {
+      if (LaneBits(at(i) | at(i + kStep) | at(i + 2 * kStep) | at(i + 3 * kStep)) != 0) break;
+    }
+    if (i + 3 * kStep < count) {
+      if (finds(Whole<Lane>{i})) return found;
+      i += kStep;
+    }
+  }
+  // If there is a hit, it is within three chunks, of which the last may overlap.
+  const size_t last = count - kStep;
+  if (i < last && finds(Whole<Lane>{i})) [[unlikely]]
+    return found;
+  if (i + kStep < last && finds(Whole<Lane>{i + kStep})) [[unlikely]]
+    return found;
+  return finds(Whole<Lane>{Lesser(i + 2 * kStep, last)}), found;
 }
 
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

@@ -165,11 +165,26 @@ void Quicksort(T* values, size_t count, int depth_left) {
   SortShort(values, count);
 }
 
+// So few values have most likely just been stored, and a vector's load would have to wait for those stores.
+template <typename T>
+FATHOM_INLINE void SortVector(T* values, size_t count) {
+  Vector<T> vector[] = {Vector<T>{} + std::numeric_limits<T>::max()};
+  [&]<size_t... kLane>(std::index_sequence<kLane...>) FATHOM_INLINE_LAMBDA {
+    static_cast<void>(
+        ((kLane < count &&
+          (vector[0] = Iota<T>() == T{kLane} ? Vector<T>{} + values[kLane] : vector[0], true)) &&
+         ...));
+  }(std::make_index_sequence<kLanes<T>>());
+  RunNetwork<T>(vector);
+  Partial<T>{0, count}.Store(values, vector[0]);
+}
+
 template <typename T>
 void Sort(T* values, size_t count) {
+  if (count <= kLanes<T>) return SortVector(values, count);
   const auto descends = [&](auto chunk)
                             FATHOM_INLINE_LAMBDA { return chunk.Load(values + 1) < chunk.Load(values); };
-  if (count > 1 && FindFirst<T>(values, count - 1, descends) >= 0) Quicksort(values, count, 64);
+  if (FindFirst<T>(values, count - 1, descends) >= 0) Quicksort(values, count, 64);
 }
 
 // Flipping the other bits of the negative ones makes floating-point numbers compare as integers, and back.

@@ -11,7 +11,7 @@ FATHOM_INLINE int32_t Find(const Char* text, size_t count, Char wanted) {
 }
 
 template <typename Char, typename Other>
-FATHOM_INLINE bool AreEqual(const Char* text, const Other* other, size_t count) {
+FATHOM_INLINE bool Matches(const Char* text, const Other* other, size_t count) {
   bool are_equal = true;
   WhileChunks<Char>(0, count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
     return are_equal = LaneBits(chunk.Load(text) != chunk.Load(other)) == 0;
@@ -34,7 +34,7 @@ FATHOM_INLINE int32_t Search(const Char* text, size_t count, const NeedleChar* n
     for (uint64_t hits = chunk.Where((chunk.Load(starts) == first) & (chunk.Load(ends) == last)); hits != 0;
          hits &= hits - 1) {
       const size_t index = from + chunk.index + LowestBit(hits);
-      if (AreEqual(text + index, needle, needle_count)) {
+      if (Matches(text + index, needle, needle_count)) {
         found = static_cast<int32_t>(index);
         return false;
       }
@@ -117,12 +117,15 @@ int32_t SearchUtf16ForLatin1(const uint16_t* text, uint32_t count, const uint8_t
 }
 
 void Inflate(const uint8_t* from, uint16_t* to, uint32_t count) {
-  ForEachChunk<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA { chunk.Store(to, chunk.Load(from)); });
+  WhileOverlappingChunks<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    chunk.Store(to, chunk.Load(from));
+    return true;
+  });
 }
 
 uint32_t Narrow(const uint16_t* from, uint8_t* to, uint32_t count, uint32_t largest) {
   size_t written = count;
-  WhileChunks<uint16_t>(0, count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+  WhileOverlappingChunks<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
     const Vector<uint16_t> chars = chunk.Load(from);
     const uint64_t misfits = LaneBits(chars > static_cast<uint16_t>(largest));
     if (misfits == 0) [[likely]] {
@@ -138,10 +141,14 @@ uint32_t Narrow(const uint16_t* from, uint8_t* to, uint32_t count, uint32_t larg
 
 int32_t NarrowReplacing(const uint16_t* from, uint8_t* to, uint32_t count) {
   uint64_t surrogates = 0;
-  ForEachChunk<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
-    const Vector<uint16_t> chars = chunk.Load(from);
-    surrogates |= LaneBits((chars & 0xf800) == 0xd800);
-    chunk.Store(to, chars > 0xff ? Vector<uint16_t>{} + '?' : chars);
+  WhileOverlappingChunks<uint16_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    Vector<uint16_t> chars = chunk.Load(from);
+    if (LaneBits(chars > 0xff) != 0) [[unlikely]] {
+      surrogates |= LaneBits((chars & 0xf800) == 0xd800);
+      chars = chars > 0xff ? Vector<uint16_t>{} + '?' : chars;
+    }
+    chunk.Store(to, chars);
+    return true;
   });
   return surrogates != 0 ? 1 : 0;
 }

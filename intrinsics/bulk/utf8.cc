@@ -16,7 +16,7 @@ constexpr uint32_t kLeastCharacter[] = {0, 0, 0x80, 0x800, kSupplementary};
 FATHOM_INLINE auto IsSurrogate(auto chars) { return (chars >> 11) == (kHighSurrogate >> 11); }
 
 // Each coder advances both pointers.
-void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
+FATHOM_INLINE void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
   uint32_t point = *chars++;
   if (IsSurrogate(point))
     point = kSupplementary + ((point - kHighSurrogate) << 10) + (*chars++ - kLowSurrogate);
@@ -27,7 +27,8 @@ void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
   bytes += length;
 }
 
-bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, uint16_t*& chars) {
+template <typename Char>
+FATHOM_INLINE bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, Char*& chars) {
   uint32_t point = *bytes++;
   if (point >= 0x80) {
     const int length = __builtin_clz(~(point << 24));
@@ -62,7 +63,8 @@ FATHOM_INLINE bool EncodeMixed(Vector<uint32_t> c, size_t count, uint8_t*& bytes
 }
 
 // Decodes the sequences that start in the next chunk. The last may reach two bytes beyond it.
-FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, uint16_t*& chars) {
+template <typename Char>
+FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars) {
   const Bytes window = LoadFirst<Bytes>(bytes, Lesser(left, kWidth));
   const auto at = [&](uint16_t distance) FATHOM_INLINE_LAMBDA {
     return As<uint16_t>(_mm512_permutexvar_epi8(Raw(Iota<uint16_t>() + distance), Raw(window))) & 0xff;
@@ -79,7 +81,8 @@ FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, uint16_t*& ch
     return false;
   const uint64_t starts = chunk & ~continuations;
   const auto decoded = lead < 0x80 ? lead : lead < 0xe0 ? two : three;
-  StoreFirst(chars, 2 * CountBits(starts), _mm512_maskz_compress_epi16(starts, Raw(decoded)));
+  Partial<uint16_t>{0, CountBits(starts)}.Store(
+      chars, As<uint16_t>(_mm512_maskz_compress_epi16(starts, Raw(decoded))));
   chars += CountBits(starts);
   bytes += CountBits(chunk | expected);
   return true;
@@ -88,7 +91,7 @@ FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, uint16_t*& ch
 #else
 
 bool EncodeMixed(Vector<uint32_t>, size_t, uint8_t*&) { return false; }
-bool DecodeMixed(const uint8_t*&, size_t, uint16_t*&) { return false; }
+bool DecodeMixed(const uint8_t*&, size_t, auto*&) { return false; }
 
 #endif
 
@@ -104,6 +107,20 @@ FATHOM_INLINE bool CopyAscii(const From*& from, size_t left, To*& to) {
     return true;
   };
   return left >= kLanes<uint16_t> ? copy(Whole<uint16_t>{0}) : copy(Partial<uint16_t>{0, left});
+}
+
+// Into bytes only if every char fits.
+template <typename Char>
+[[gnu::noinline]] int32_t Decode(const uint8_t* bytes, size_t count, Char* chars) {
+  const Char* first = chars;
+  for (const uint8_t* end = bytes + count; bytes < end;) {
+    if (CopyAscii(bytes, end - bytes, chars) || DecodeMixed(bytes, end - bytes, chars)) continue;
+    for (const uint8_t* chunk_end = bytes + Lesser<size_t>(end - bytes, kLanes<uint16_t>);
+         bytes < chunk_end;) {
+      if (!DecodeOne(bytes, end, chars)) return -1;
+    }
+  }
+  return static_cast<int32_t>(chars - first);
 }
 
 }  // namespace
@@ -136,15 +153,23 @@ void EncodeUtf8(const uint16_t* chars, uint32_t count, uint8_t* bytes) {
 }
 
 int32_t DecodeUtf8(const uint8_t* bytes, uint32_t count, uint16_t* chars) {
-  const uint16_t* first = chars;
-  for (const uint8_t* end = bytes + count; bytes < end;) {
-    if (CopyAscii(bytes, end - bytes, chars) || DecodeMixed(bytes, end - bytes, chars)) continue;
-    for (const uint8_t* chunk_end = bytes + Lesser<size_t>(end - bytes, kLanes<uint16_t>);
-         bytes < chunk_end;) {
-      if (!DecodeOne(bytes, end, chars)) return -1;
-    }
-  }
-  return static_cast<int32_t>(chars - first);
+  return Decode(bytes, count, chars);
+}
+
+// Each byte that continues no sequence starts a char, or a pair of them. Latin-1 ends at the sequence c3 bf.
+uint32_t MeasureDecoded(const uint8_t* bytes, uint32_t count) {
+  size_t chars = count;
+  uint64_t wide = 0;
+  ForEachChunk<uint8_t>(count, [&](auto chunk) FATHOM_INLINE_LAMBDA {
+    const Bytes b = chunk.Load(bytes);
+    chars += CountBits(LaneBits(b >= 0xf0)) - CountBits(LaneBits((b & 0xc0) == 0x80));
+    wide |= LaneBits(b > 0xc3);
+  });
+  return wide != 0 ? chars << 2 | 1 : chars << 1;
+}
+
+int32_t DecodeUtf8ToString(const uint8_t* bytes, uint32_t count, uint8_t* value, int coder) {
+  return coder == 0 ? Decode(bytes, count, value) : Decode(bytes, count, reinterpret_cast<uint16_t*>(value));
 }
 
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

@@ -16,7 +16,7 @@ Range NonEmpty(LibraryCallKit& kit, Node* array, Node* count) {
 Node* ArrayFor(LibraryCallKit& kit, Node* offered, Node* length) {
   Node* room = kit.UnlessNull(offered, kit.Int(0), [&](Node* array) { return kit.LoadRange(array); });
   return kit.If(
-      kit.Less(room, length), kEven, [&] { return kit.NewArray(JavaKind::kInt, length); },
+      kit.Less(room, length), kEven, [&] { return kit.NewUnzeroedArray(JavaKind::kInt, length); },
       [&] { return kit.Known(offered, kit.types().NotNull()); });
 }
 

@@ -119,10 +119,13 @@ Node* NewArray(LibraryCallKit& kit, Node* component, Node* length) {
   return kit.NewArray(ReadLink(kit, klass, link), JavaKind::kReference, length);
 }
 
-// Allocation buffers come zeroed, so this costs what any allocation does.
 Node* AllocateUninitializedArray(LibraryCallKit& kit, Node* /*unsafe*/, Node* component, Node* length) {
-  if (!ConstantPrimitive(kit, component)) return kit.Decline("the component type is not a constant");
-  return NewArray(kit, component, length);
+  const std::optional<JavaKind> primitive = ConstantPrimitive(kit, component);
+  if (!primitive.has_value()) return kit.Decline("the component type is not a constant");
+  kit.Expect(!kit.Less(length, kit.Int(0)));
+  // A boolean must be 0 or 1.
+  return primitive == JavaKind::kBoolean ? kit.NewArray(*primitive, length)
+                                         : kit.NewUnzeroedArray(*primitive, length);
 }
 
 Node* AllocateInstance(LibraryCallKit& kit, Node* /*unsafe*/, Node* mirror) {

@@ -20,6 +20,8 @@ struct Copy {
   Node* target;
   Node* target_index;
   Node* count;
+  // No safepoint has passed since it was allocated.
+  bool is_target_new = false;
 };
 
 const host::Class* KnownArrayClass(const Node* object) {
@@ -33,9 +35,10 @@ const host::Class& ArrayClassOf(LibraryCallKit& kit, JavaKind element) {
   return *kit.host().ArrayOf(*kit.BootClass("java/lang/Object"));
 }
 
-Node* CardTable(LibraryCallKit& kit) {
-  if (kit.layout().card_shift == 0) return kit.Long(0);
-  return kit.Read(LibraryCallKit::Immutable(kit.Thread(), kit.layout().thread_card_table, JavaKind::kLong));
+Place TargetOf(LibraryCallKit& kit, const Copy& copy, JavaKind element) {
+  Place place = kit.Element(copy.target, copy.target_index, element);
+  place.access.is_initializing = copy.is_target_new && element == JavaKind::kReference;
+  return place;
 }
 
 // Everything is read before anything is written, since the runs may overlap.
@@ -52,14 +55,13 @@ void CopyOneByOne(LibraryCallKit& kit, const Copy& copy, JavaKind element) {
 Node* CopyUnchecked(LibraryCallKit& kit, const Copy& copy, JavaKind element) {
   if (kit.is_dead()) return nullptr;
   const Place from = kit.Element(copy.source, copy.source_index, element);
-  const Place to = kit.Element(copy.target, copy.target_index, element);
+  const Place to = TargetOf(kit, copy, element);
   if (copy.count->is_constant() && copy.count->bits() <= kLongestScalarCopy) {
     CopyOneByOne(kit, copy, element);
   } else if (element != JavaKind::kReference) {
     CopyElements(kit, from, to, copy.count);
   } else {
-    kit.Call(kit.bulk().CopyReferences, from, Written{to}, BytesOf(kit, to, copy.count), CardTable(kit),
-             kit.Int(kit.layout().card_shift));
+    CopyReferenceElements(kit, from, to, copy.count);
   }
   return nullptr;
 }
@@ -71,11 +73,12 @@ Node* CopyChecked(LibraryCallKit& kit, const Copy& copy, Node* target_class) {
       static_cast<uint16_t>(layout.class_supertypes), static_cast<uint16_t>(layout.class_supertypes_mask),
       static_cast<uint16_t>(layout.class_supertype_hash), static_cast<uint8_t>(layout.reference_shift),
       static_cast<uint8_t>(layout.card_shift)};
+  const Place to = TargetOf(kit, copy, JavaKind::kReference);
   Node* copied =
       kit.Call(kit.bulk().CopyInstances, kit.Element(copy.source, copy.source_index, JavaKind::kReference),
-               Written{kit.Element(copy.target, copy.target_index, JavaKind::kReference)}, copy.count,
+               Written{to}, copy.count,
                kit.Read(LibraryCallKit::Immutable(target_class, layout.class_component, JavaKind::kInt)),
-               CardTable(kit), kit.Long(std::bit_cast<int64_t>(shape)));
+               CardTable(kit, to), kit.Long(std::bit_cast<int64_t>(shape)));
   kit.Prefer(kit.Equal(copied, copy.count), kAlmostAlways);
   return nullptr;
 }
@@ -155,7 +158,7 @@ Node* CopyOfRange(LibraryCallKit& kit, Node* original, Node* from, Node* to, Nod
   Node* available = kit.Sub(kit.LoadRange(original), from);
   kit.Expect(!kit.Less(kit.Or(kit.Or(from, to), kit.Or(length, available)), kit.Int(0)));
   Node* copy = kit.NewArray(klass, JavaKind::kReference, length);
-  CopyReferences(kit, {original, from, copy, kit.Int(0), kit.Min(length, available)}, klass);
+  CopyReferences(kit, {original, from, copy, kit.Int(0), kit.Min(length, available), true}, klass);
   return copy;
 }
 
@@ -166,35 +169,63 @@ Node* CopyOf(LibraryCallKit& kit, Node* original, Node* length, Node* mirror) {
 Node* CloneArray(LibraryCallKit& kit, Node* array, JavaKind element) {
   Node* length = kit.LoadRange(array);
   Node* clone = kit.NewArray(kit.LoadKlass(array), element, length);
-  CopyUnchecked(kit, {array, kit.Int(0), clone, kit.Int(0), length}, element);
+  CopyUnchecked(kit, {array, kit.Int(0), clone, kit.Int(0), length, true}, element);
   return clone;
 }
 
 // The class that an object most likely has, if its instances can be cloned field by field.
-const host::Class* LikelyCloneableClass(LibraryCallKit& kit, const Node* object) {
+const host::Class* LikelyClass(LibraryCallKit& kit, const Node* object, const host::Class& cloneable) {
   const host::Class* klass = object->type()->klass;
   if (klass != nullptr && klass->is_abstract) klass = kit.host().UniqueConcreteSubclass(*klass);
-  const host::Class* cloneable = kit.BootClass("java/lang/Cloneable");
-  if (klass == nullptr || cloneable == nullptr || !klass->IsSubtypeOf(*cloneable)) return nullptr;
-  // The runtime keeps state of its own in some of the JDK's objects.
-  const bool is_special =
-      klass->has_finalizer || klass->is_reference_object || klass->name == "java/lang/invoke/MemberName";
-  return !is_special && !klass->is_interface && kit.host().IsInitialized(*klass) ? klass : nullptr;
+  if (klass == nullptr || !klass->IsSubtypeOf(cloneable)) return nullptr;
+  return !klass->has_finalizer && !klass->is_interface && kit.host().IsInitialized(*klass) ? klass : nullptr;
 }
 
-Node* Clone(LibraryCallKit& kit, Node* object) {
-  if (const host::Class* array = KnownArrayClass(object)) return CloneArray(kit, object, array->element_kind);
-  const host::Class* klass = LikelyCloneableClass(kit, object);
-  if (klass == nullptr) return kit.Decline("the object's class is not known to be cloneable");
-  kit.Prefer(kit.Equal(kit.LoadKlass(object), kit.Class(*klass)));
-  object = kit.Known(object, kit.types().Instance(klass, ir::Nullness::kNotNull, true));
-  Node* clone = kit.NewInstance(*klass);
-  for (const host::Field* field : klass->instance_fields) {
+Node* CloneFields(LibraryCallKit& kit, Node* object, const host::Class& klass) {
+  object = kit.Known(object, kit.types().Instance(&klass, ir::Nullness::kNotNull, true));
+  Node* clone = kit.NewInstance(klass);
+  for (const host::Field* field : klass.instance_fields) {
     ir::Access access = kit.FieldAccess(*field);
     access.order = ir::MemoryOrder::kPlain;
     kit.Write({clone, nullptr, access}, kit.Read({object, nullptr, access}, kit.TypeOf(*field)));
   }
   return clone;
+}
+
+// Copies all that follows the header. A new object needs no barrier. The real method takes objects
+// with a finalizer, whose classes give no size.
+Node* CloneBytes(LibraryCallKit& kit, Node* object, const host::Class& cloneable) {
+  const host::Layout& layout = kit.layout();
+  Node* klass = kit.LoadKlass(object);
+  kit.Prefer(kit.IsSubtype(klass, kit.Class(cloneable)), kAlmostAlways);
+  Node* size = kit.Read(LibraryCallKit::Immutable(klass, layout.class_instance_size, JavaKind::kInt));
+  kit.Prefer(!kit.Equal(size, kit.Int(0)), kAlmostAlways);
+  Node* clone = kit.NewInstance(klass);
+  const ir::Access fields = {.offset = layout.object_hash + 4, .type = JavaKind::kByte, .is_typed = false};
+  kit.Call(kit.bulk().CopyBytes, Place{object, nullptr, fields}, Written{{clone, nullptr, fields}},
+           kit.Sub(size, kit.Int(fields.offset)));
+  return clone;
+}
+
+Node* Clone(LibraryCallKit& kit, Node* object) {
+  if (const host::Class* array = KnownArrayClass(object)) return CloneArray(kit, object, array->element_kind);
+  const host::Class* declared = object->type()->klass;
+  const host::Class* cloneable = kit.BootClass("java/lang/Cloneable");
+  if (declared == nullptr || declared->is_object() || declared->is_interface || cloneable == nullptr)
+    return kit.Decline("nothing is known of the object's class");
+  if (declared->is_reference_object || declared->name == "java/lang/invoke/MemberName")
+    return kit.Decline("the runtime keeps state of its own in the object");
+  const auto clone_bytes = [&] { return CloneBytes(kit, object, *cloneable); };
+  const host::Class* likely = LikelyClass(kit, object, *cloneable);
+  if (likely == nullptr) return clone_bytes();
+  const auto clone_fields = [&] { return CloneFields(kit, object, *likely); };
+  const Condition is_likely = kit.Equal(kit.LoadKlass(object), kit.Class(*likely));
+  // With one allocation and no merge, escape analysis can remove the clone.
+  if (kit.can_bet() && kit.host().UniqueConcreteSubclass(*declared) == likely) {
+    kit.Expect(is_likely);
+    return clone_fields();
+  }
+  return kit.If(is_likely, kLikely, clone_fields, clone_bytes);
 }
 
 constexpr Holder kArrays = {"java/util/Arrays", "arrays"};
@@ -212,8 +243,8 @@ constexpr Intrinsic kRows[] = {
                              "([" FATHOM_OBJECT "II" FATHOM_CLASS ")[" FATHOM_OBJECT,
                              "AllocateArray CallLeaf")
         .FallsBackOn("_newArray,_arraycopy"),
-    Holder{"java/lang/Object", "object"}.Expand<Clone>("_clone", "clone", "()" FATHOM_OBJECT,
-                                                       "Allocate Store; AllocateArray StoreVector CallLeaf"),
+    Holder{"java/lang/Object", "object"}.Expand<Clone>(
+        "_clone", "clone", "()" FATHOM_OBJECT, "Allocate Store CallLeaf; AllocateArray StoreVector CallLeaf"),
 };
 
 }  // namespace

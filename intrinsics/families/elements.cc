@@ -14,7 +14,7 @@ Node* LanesThatDiffer(ShortVector& vector, const Place& first, const Place& seco
   return vector.LanesThatDiffer(vector.Read(first, second.access.type), vector.Read(second));
 }
 
-// The sum of each element times its power of 31.
+// The sum of each element times its power of 31. Beyond the run, the weights are zero.
 Node* HashShortRun(LibraryCallKit& kit, ShortVector& vector, const Place& place, Node* count, bool is_signed,
                    int initial) {
   Node* table = kit.Pure(Op::kSymbol, Kind::kLong, {}, &kPowersSymbol);
@@ -28,36 +28,80 @@ Node* HashShortRun(LibraryCallKit& kit, ShortVector& vector, const Place& place,
                  vector.Reduce(Op::kAdd, vector.Mul(vector.Read(place, JavaKind::kInt, is_signed), weights)));
 }
 
+// Whether nothing can have seen a new array, or will if one of the checks since its allocation fails.
+bool IsUnseen(const LibraryCallKit& kit, const Node* array) {
+  constexpr int kLookBack = 8;
+  if (!array->Is(Op::kAllocateArray) || array->has_uses()) return false;
+  const Node* node = kit.control();
+  for (int steps = 0; steps < kLookBack && (node->Is(Op::kGuard) || node->Is(Op::kCheck)); ++steps)
+    node = node->control();
+  return node == array;
+}
+
+// A new array that is written at once needs no zeros. That goes for the part that copyOf writes too, and the
+// rest is then zeroed here.
+void SpareZeroing(LibraryCallKit& kit, const Place& to, Node* count) {
+  Node* array = to.base;
+  if (kit.is_dead() || !to.index->IsInteger(0) || !IsUnseen(kit, array)) return;
+  const JavaKind element = array->attribute().As<ir::ArrayInfo>().element;
+  Node* length = array->input(ir::slot::kLength)->Uncast();
+  const auto is_length = [&](Node* node) { return node->Uncast() == length; };
+  const Node* written = count->Uncast();
+  const bool is_clamped = written->Is(Op::kMin) && (is_length(written->lhs()) || is_length(written->rhs()));
+  if (element != to.access.type || !(is_length(count) || (is_clamped && !length->is_constant()))) return;
+  kit.graph().SetAttribute(array, ir::ArrayInfo{element, /*is_unzeroed=*/true});
+  if (!is_clamped || is_length(count)) return;
+  const auto zero_the_rest = [&] {
+    const Place rest = kit.Element(array, count, element);
+    return kit.Call(kit.bulk().Fill, Written{rest}, BytesOf(kit, rest, kit.Sub(length, count)), kit.Long(0));
+  };
+  kit.If(kit.Less(count, length), kEven, zero_the_rest, []() -> Node* { return nullptr; });
+}
+
 // The starts of four vectors that overlap as much as it takes to cover a run of one to four vectors.
 using Pieces = std::array<Node*, 4>;
 
+using PieceWriter = absl::FunctionRef<void(ir::VectorBuilder&, ir::Shape, const Pieces&)>;
+
+void InPiecesOr(LibraryCallKit& kit, ir::Shape shape, Node* count, PieceWriter write_pieces,
+                LibraryCallKit::Path otherwise) {
+  Node* last = kit.Sub(count, kit.Int(shape.lanes));
+  const auto in_pieces = [&]() -> Node* {
+    Node* second = kit.Min(last, kit.Int(shape.lanes));
+    ir::VectorBuilder vector(kit);
+    write_pieces(vector, shape, {kit.Int(0), second, kit.Sub(last, second), last});
+    return nullptr;
+  };
+  kit.If(kit.Below(last, kit.Int(3 * shape.lanes + 1)), kEven, in_pieces, otherwise);
+}
+
+Pieces LoadPieces(LibraryCallKit& kit, ir::VectorBuilder& vector, ir::Shape shape, const Place& from,
+                  const Pieces& pieces) {
+  Pieces values = {};
+  for (size_t i = 0; i < pieces.size(); ++i)
+    values[i] = vector.Load(shape, from.base, kit.Add(from.index, pieces[i]), from.access);
+  return values;
+}
+
 // A load must wait for a masked store to reach the cache, so what is likely to be read back at once is
-// written in whole pieces where it can be: numbers, and new arrays. Text that is appended to a buffer is not,
-// since its length varies too much for the extra branch to be predicted.
-void WriteRun(LibraryCallKit& kit, const Place& to, Node* count,
-              absl::FunctionRef<void(ir::VectorBuilder&, ir::Shape, const Pieces&)> write_pieces,
+// written in whole pieces where it can be: numbers, and new arrays. Text that is appended to a buffer is
+// masked if the processor can, since its length varies too much for the extra branch to be predicted.
+void WriteRun(LibraryCallKit& kit, const Place& to, Node* count, PieceWriter write_pieces,
               absl::FunctionRef<Node*(ShortVector&)> short_value, LibraryCallKit::Path call_routine) {
   const auto write_masked = [&](ShortVector& vector) -> Node* {
     vector.Write(to, short_value(vector));
     return nullptr;
   };
   const auto masked_or_bulk = [&] {
-    return ShortOrBulk(kit, count, to.access.type, write_masked, call_routine);
+    return ShortOrBulk(kit, count, to.access.type, Reach::kExact, write_masked, call_routine);
   };
   const int lanes = std::min(16 >> PrimitiveSizeLog2(to.access.type), 8);
-  if (!kit.is_optimizing() || (lanes == 8 && !to.base->Uncast()->Is(Op::kAllocateArray))) {
+  const bool is_appended_text = lanes == 8 && !to.base->Uncast()->Is(Op::kAllocateArray);
+  if (!kit.is_optimizing() || (is_appended_text && ShortLanes(kit, to.access.type, Reach::kExact) != 0)) {
     masked_or_bulk();
-    return;
+  } else {
+    InPiecesOr(kit, {ir::Shape::LaneOf(to.access.type), lanes}, count, write_pieces, masked_or_bulk);
   }
-  Node* last = kit.Sub(count, kit.Int(lanes));
-  const auto in_pieces = [&]() -> Node* {
-    Node* second = kit.Min(last, kit.Int(lanes));
-    ir::VectorBuilder vector(kit);
-    write_pieces(vector, {ir::Shape::LaneOf(to.access.type), lanes},
-                 {kit.Int(0), second, kit.Sub(last, second), last});
-    return nullptr;
-  };
-  kit.If(kit.Below(last, kit.Int(3 * lanes + 1)), kEven, in_pieces, masked_or_bulk);
 }
 
 }  // namespace
@@ -75,16 +119,14 @@ Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind) {
 }
 
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count) {
+  if (from.base->Uncast() != to.base) SpareZeroing(kit, to, count);
   const bool widens = from.access.type != to.access.type;
   const auto copy_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
-    Pieces values = {};
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      values[i] = vector.Load(shape.With(ir::Shape::LaneOf(from.access.type)), from.base,
-                              kit.Add(from.index, pieces[i]), from.access);
-      if (widens) values[i] = vector.Resize(values[i], shape.lane, false);
-    }
+    const Pieces values =
+        LoadPieces(kit, vector, shape.With(ir::Shape::LaneOf(from.access.type)), from, pieces);
     for (size_t i = 0; i < pieces.size(); ++i)
-      vector.Store(to.base, kit.Add(to.index, pieces[i]), values[i], to.access);
+      vector.Store(to.base, kit.Add(to.index, pieces[i]), vector.Resize(values[i], shape.lane, false),
+                   to.access);
   };
   WriteRun(
       kit, to, count, copy_pieces, [&](ShortVector& vector) { return vector.Read(from); },
@@ -94,7 +136,36 @@ void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node*
       });
 }
 
+Node* CardTable(LibraryCallKit& kit, const Place& to) {
+  if (kit.layout().card_shift == 0 || to.access.is_initializing) return kit.Long(0);
+  return kit.Read(LibraryCallKit::Immutable(kit.Thread(), kit.layout().thread_card_table, JavaKind::kLong));
+}
+
+void CopyReferenceElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count) {
+  const auto call_routine = [&] {
+    Node* bytes = BytesOf(kit, to, count);
+    if (to.access.is_initializing) return kit.Call(kit.bulk().CopyBytes, from, Written{to}, bytes);
+    return kit.Call(kit.bulk().CopyReferences, from, Written{to}, bytes, CardTable(kit, to),
+                    kit.Int(kit.layout().card_shift));
+  };
+  const auto copy_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
+    const Pieces values = LoadPieces(kit, vector, shape, from, pieces);
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      // The barriers of the outer pieces cover the cards of the inner ones.
+      ir::Access access = to.access;
+      access.is_initializing |= i != 0 && i != pieces.size() - 1;
+      vector.Store(to.base, kit.Add(to.index, pieces[i]), values[i], access);
+    }
+  };
+  if (kit.is_optimizing() && kit.layout().reference_size_log2 == 2) {
+    InPiecesOr(kit, {JavaKind::kInt, 4}, count, copy_pieces, call_routine);
+  } else {
+    call_routine();
+  }
+}
+
 void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value) {
+  SpareZeroing(kit, to, count);
   const JavaKind element = to.access.type;
   const auto fill_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
     Node* values = vector.Replicate(shape, value);
@@ -118,6 +189,7 @@ Node* FindMismatch(LibraryCallKit& kit, const Place& first, const Place& second,
   };
   return ShortOrBulk(
       kit, count, unit,
+      first.access.is_element && second.access.is_element ? Reach::kReadsArrays : Reach::kExact,
       [&](ShortVector& vector) { return vector.FirstOrNone(LanesThatDiffer(vector, first, second)); },
       call_routine);
 }
@@ -130,12 +202,12 @@ Node* HaveEqualElements(LibraryCallKit& kit, Node* first, Node* second, JavaKind
     return kit.ToValue(kit.Equal(LanesThatDiffer(vector, lhs, rhs), kit.Long(0)));
   };
   const auto call_routine = [&] {
-    return kit.ToValue(
-        kit.Less(kit.Call(kit.bulk().Mismatch, lhs, rhs, BytesOf(kit, lhs, count)), kit.Long(0)));
+    return kit.Known(kit.Call(kit.bulk().AreEqual, lhs, rhs, BytesOf(kit, lhs, count)),
+                     kit.types().Boolean());
   };
   return kit.If(
       kit.Equal(count, kit.LoadRange(second)), kLikely,
-      [&] { return ShortOrBulk(kit, count, element, compare_vector, call_routine); },
+      [&] { return ShortOrBulk(kit, count, element, Reach::kReadsArrays, compare_vector, call_routine); },
       [&] { return kit.Int(0); });
 }
 
@@ -151,7 +223,7 @@ Node* HashElements(LibraryCallKit& kit, const Place& place, Node* count, bool is
     }
   };
   return ShortOrBulk(
-      kit, count, JavaKind::kInt,
+      kit, count, JavaKind::kInt, Reach::kReadsArrays,
       [&](ShortVector& vector) { return HashShortRun(kit, vector, place, count, is_signed, initial); },
       call_routine);
 }

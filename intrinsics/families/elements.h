@@ -15,6 +15,11 @@ Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind);
 // Between primitives of one kind, whose runs may overlap, or from Latin-1 bytes to chars.
 void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count);
 
+// The target can hold every element. If its access is initializing, the copy needs no barrier.
+void CopyReferenceElements(LibraryCallKit& kit, const Place& from, const Place& to, Node* count);
+// For a routine that stores references there: the card table, or null if it need not dirty any.
+Node* CardTable(LibraryCallKit& kit, const Place& to);
+
 void FillElements(LibraryCallKit& kit, const Place& to, Node* count, Node* value);
 
 // The index of the first integers that differ, or -1. The first run may be of Latin-1 bytes where the second

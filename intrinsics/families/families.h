@@ -17,6 +17,7 @@ Rows ClassRows();
 Rows CopyRows();
 Rows ArrayRows();
 Rows StringRows();
+Rows TranscodingRows();
 Rows EncodingRows();
 Rows DigestRows();
 Rows CipherRows();
@@ -24,9 +25,9 @@ Rows BigIntegerRows();
 Rows UnexpandedRows();
 
 // MathRows comes first: MathFunctionOf relies on that.
-inline constexpr Rows (*kFamilies[])() = {MathRows,   BitRows,        UnsafeRows,    ObjectRows,   ClassRows,
-                                          CopyRows,   ArrayRows,      StringRows,    EncodingRows, DigestRows,
-                                          CipherRows, BigIntegerRows, UnexpandedRows};
+inline constexpr Rows (*kFamilies[])() = {
+    MathRows,   BitRows,         UnsafeRows,   ObjectRows, ClassRows,  CopyRows,       ArrayRows,
+    StringRows, TranscodingRows, EncodingRows, DigestRows, CipherRows, BigIntegerRows, UnexpandedRows};
 
 // For spelling descriptors.
 #define FATHOM_OBJECT "Ljava/lang/Object;"

@@ -9,12 +9,36 @@ namespace {
 
 Node* GetClass(LibraryCallKit& kit, Node* object) { return MirrorOf(kit, kit.LoadKlass(object)); }
 
-// The real method assigns an object's hash, and finds it while the header is in other use.
+// Draws from the thread's generator, as the runtime does. The real method takes an object that has been
+// locked.
+Node* AssignHash(LibraryCallKit& kit, Place header, Node* word) {
+  const host::Layout& layout = kit.layout();
+  kit.Prefer(kit.Equal(kit.And(word, kit.Int(static_cast<int32_t>(~layout.hash_spares))), kit.Int(0)));
+  Place seed = LibraryCallKit::Raw(kit.Thread(), JavaKind::kInt);
+  seed.access.offset = layout.thread_hash_seed;
+  Node* state = kit.Read(seed);
+  state = kit.Xor(state, kit.LShift(state, 13));
+  state = kit.Xor(state, kit.URShift(state, 17));
+  state = kit.Xor(state, kit.LShift(state, 5));
+  kit.Write(seed, state);
+  Node* hash = kit.URShift(state, layout.hash_shift);
+  kit.Prefer(!kit.Equal(hash, kit.Int(0)), kAlmostAlways);
+  Node* hashed = kit.Or(kit.Or(word, kit.Int(static_cast<int32_t>(layout.hash_tag))),
+                        kit.LShift(hash, layout.hash_shift));
+  header.access.order = ir::MemoryOrder::kVolatile;
+  Node* is_set = kit.Effect(Op::kCompareAndSwap, kit.types().Boolean(), {header.base, nullptr, hashed, word},
+                            header.access);
+  kit.Prefer(!kit.Equal(is_set, kit.Int(0)), kAlmostAlways);
+  return hash;
+}
+
 Node* HashCode(LibraryCallKit& kit, Node* object) {
   const host::Layout& layout = kit.layout();
-  Node* word = kit.Read({object, nullptr, ir::Access{.offset = layout.object_hash}});
-  kit.Prefer(!kit.Equal(kit.And(word, kit.Int(static_cast<int32_t>(layout.hash_tag))), kit.Int(0)));
-  return kit.URShift(word, layout.hash_shift);
+  const Place header = {object, nullptr, ir::Access{.offset = layout.object_hash}};
+  Node* word = kit.Read(header);
+  return kit.If(
+      !kit.Equal(kit.And(word, kit.Int(static_cast<int32_t>(layout.hash_tag))), kit.Int(0)), kLikely,
+      [&] { return kit.URShift(word, layout.hash_shift); }, [&] { return AssignHash(kit, header, word); });
 }
 
 Node* IdentityHashCode(LibraryCallKit& kit, Node* object) {
@@ -88,9 +112,9 @@ constexpr Holder kHandles = {"java/lang/invoke/MethodHandleImpl", "method-handle
 
 constexpr Intrinsic kRows[] = {
     kObject.Expand<GetClass>("_getClass", "getClass", "()" FATHOM_CLASS, "LoadKlass"),
-    kObject.Expand<HashCode>("_hashCode", "hashCode", "()I", "Load"),
-    Holder{"java/lang/System", "object"}.Expand<IdentityHashCode>("_identityHashCode", "identityHashCode",
-                                                                  "(" FATHOM_OBJECT ")I", "Load"),
+    kObject.Expand<HashCode>("_hashCode", "hashCode", "()I", "Load CompareAndSwap"),
+    Holder{"java/lang/System", "object"}.Expand<IdentityHashCode>(
+        "_identityHashCode", "identityHashCode", "(" FATHOM_OBJECT ")I", "Load CompareAndSwap"),
     kSystem.Expand<NanoTime>("_nanoTime", "nanoTime", "()J", "CallLeaf"),
     kSystem.Expand<CurrentTimeMillis>("_currentTimeMillis", "currentTimeMillis", "()J", "CallLeaf"),
     kThread.Expand<CurrentThread>("_currentThread", "currentThread", "()Ljava/lang/Thread;",

@@ -1,41 +1,13 @@
-// Strings in both coders: comparing, searching, hashing, and converting between Latin-1, UTF-16 and UTF-8.
-#include <limits>
-
+// Strings in both coders: comparing, searching and hashing.
 #include "intrinsics/families/elements.h"
 #include "intrinsics/families/families.h"
+#include "intrinsics/families/text.h"
 #include "intrinsics/short_vector.h"
 
 namespace fathom::intrinsics {
 namespace {
 
-// How an array holds characters.
-enum class Coding { kLatin1, kUtf16, kCharArray };
 using enum Coding;
-
-// An array of characters, which is expected not to be null.
-class Text {
- public:
-  Text(LibraryCallKit& kit, Node* array, Coding coding)
-      : kit_(kit), array_(kit.NotNull(array)), coding_(coding) {}
-
-  Node* array() const { return array_; }
-  JavaKind unit() const { return coding_ == kLatin1 ? JavaKind::kByte : JavaKind::kChar; }
-  Node* length() const { return kit_.RShift(kit_.LoadRange(array_), coding_ == kUtf16 ? 1 : 0); }
-  Range Run(Node* start, Node* count) const { return {length(), start, count}; }
-  Place At(Node* index) const {
-    return kit_.Element(array_, index, coding_ == kCharArray ? JavaKind::kChar : JavaKind::kByte, unit());
-  }
-  Place Start() const { return At(kit_.Int(0)); }
-  Node* CharAt(Node* index) const {
-    Node* value = kit_.Read(At(index));
-    return coding_ == kLatin1 ? kit_.And(value, kit_.Int(0xff)) : value;
-  }
-
- private:
-  LibraryCallKit& kit_;
-  Node* const array_;
-  const Coding coding_;
-};
 
 // The JDK checks the index before it calls these two.
 Node* GetChar(LibraryCallKit& kit, Node* value, Node* index) {
@@ -81,7 +53,7 @@ Node* IndexOfChar(LibraryCallKit& kit, Node* value, Node* character, Node* from,
     Node* wanted = vector.Replicate(vector.ShapeOf(text.unit()), character);
     return vector.FirstOrNone(vector.LanesWhere(ir::Relation::kEqual, vector.Read(text.At(from)), wanted));
   };
-  Node* found = ShortOrBulk(kit, count, text.unit(), search_vector, [&] {
+  Node* found = ShortOrBulk(kit, count, text.unit(), Reach::kReadsArrays, search_vector, [&] {
     return kCoding == kLatin1 ? kit.Call(kit.bulk().FindByte, text.At(from), count, character)
                               : kit.Call(kit.bulk().FindChar, text.At(from), count, character);
   });
@@ -98,7 +70,7 @@ Node* Search(LibraryCallKit& kit, const Text& text, Node* count, const Text& nee
     return needle.unit() == JavaKind::kByte ? call(kit.bulk().SearchUtf16ForLatin1)
                                             : call(kit.bulk().SearchUtf16);
   };
-  const int lanes = ShortLanes(kit, text.unit());
+  const int lanes = ShortLanes(kit, text.unit(), Reach::kReadsArrays);
   if (lanes == 0) return call_routine();
 
   // Inline, it tries the first place that has the needle's first and last characters, which nearly always
@@ -145,150 +117,10 @@ Node* IndexOfFrom(LibraryCallKit& kit, Node* value, Node* count, Node* needle_va
   return Search(kit, text, count, needle, needle_count, from);
 }
 
-Node* HasNegatives(LibraryCallKit& kit, Node* bytes, Node* start, Node* count) {
-  const Text text(kit, bytes, kLatin1);
-  kit.ExpectInBounds({text.Run(start, count)});
-  const auto test_vector = [&](ShortVector& vector) {
-    Node* zero = vector.Zero(vector.ShapeOf(JavaKind::kByte));
-    Node* negatives = vector.MaskBits(vector.Compare(ir::Relation::kLess, vector.Read(text.At(start)), zero));
-    return kit.ToValue(!kit.Equal(negatives, kit.Long(0)));
-  };
-  return ShortOrBulk(kit, count, JavaKind::kByte, test_vector, [&] {
-    return kit.ToValue(!kit.Less(kit.Call(kit.bulk().FindNegative, text.At(start), count), kit.Int(0)));
-  });
-}
-
-// A checked run in each of two arrays.
-struct Transfer {
-  Place from;
-  Place to;
-};
-
-template <Coding kSource, Coding kTarget>
-Transfer ExpectTransfer(LibraryCallKit& kit, Node* source_array, Node* source_index, Node* target_array,
-                        Node* target_index, Node* count) {
-  const Text source(kit, source_array, kSource);
-  const Text target(kit, target_array, kTarget);
-  kit.ExpectInBounds({source.Run(source_index, count), target.Run(target_index, count)});
-  return {source.At(source_index), target.At(target_index)};
-}
-
-template <Coding kTarget>
-Node* Inflate(LibraryCallKit& kit, Node* source, Node* source_index, Node* target, Node* target_index,
-              Node* count) {
-  const Transfer run =
-      ExpectTransfer<kLatin1, kTarget>(kit, source, source_index, target, target_index, count);
-  CopyElements(kit, run.from, run.to, count);
-  return nullptr;
-}
-
-// Narrows chars up to the first that is above `kLargest`, and yields how many that were.
-template <Coding kSource, int kLargest>
-Node* Encode(LibraryCallKit& kit, Node* source, Node* source_index, Node* target, Node* target_index,
-             Node* count) {
-  const Transfer run =
-      ExpectTransfer<kSource, kLatin1>(kit, source, source_index, target, target_index, count);
-  const auto narrow_vector = [&](ShortVector& vector) {
-    Node* chars = vector.Read(run.from);
-    Node* largest = vector.Splat(vector.ShapeOf(JavaKind::kChar), kLargest);
-    Node* misfits = vector.MaskBits(vector.Compare(ir::Relation::kBelow, largest, chars));
-    Node* encoded = kit.Min(count, kit.Pure(Op::kCountTrailingZeros, Kind::kInt, {misfits}));
-    vector.Write(run.to, chars, encoded);
-    return encoded;
-  };
-  return ShortOrBulk(kit, count, JavaKind::kChar, narrow_vector, [&] {
-    return kit.Call(kit.bulk().Narrow, run.from, Written{run.to}, count, kit.Int(kLargest));
-  });
-}
-
-template <Coding kSource>
-Node* Compress(LibraryCallKit& kit, Node* source, Node* source_index, Node* target, Node* target_index,
-               Node* count) {
-  Node* encoded = Encode<kSource, 0xff>(kit, source, source_index, target, target_index, count);
-  return kit.Select(kit.Equal(encoded, count), count, kit.Int(0));
-}
-
-Node* GetChars(LibraryCallKit& kit, Node* value, Node* start, Node* end, Node* target, Node* target_index) {
-  Node* count = kit.Sub(end, start);
-  const Transfer run = ExpectTransfer<kUtf16, kCharArray>(kit, value, start, target, target_index, count);
-  CopyElements(kit, run.from, run.to, count);
-  return nullptr;
-}
-
-Node* ToBytes(LibraryCallKit& kit, Node* chars, Node* start, Node* count) {
-  const Text source(kit, chars, kCharArray);
-  constexpr int kLongestString = std::numeric_limits<int32_t>::max() / 2 - 1;
-  kit.ExpectInBounds({source.Run(start, count), {kit.Int(kLongestString), kit.Int(0), count}});
-  const Text target(kit, kit.NewArray(JavaKind::kByte, kit.LShift(count, 1)), kUtf16);
-  CopyElements(kit, source.At(start), target.Start(), count);
-  return target.array();
-}
-
-// Yields whether there was a surrogate, as 0 or 1.
-Node* NarrowReplacing(LibraryCallKit& kit, const Text& text, const Place& to) {
-  const auto narrow_vector = [&](ShortVector& vector) {
-    const auto splat = [&](int value) { return vector.Splat(vector.ShapeOf(JavaKind::kChar), value); };
-    Node* chars = vector.Read(text.Start());
-    vector.Write(to,
-                 vector.Blend(vector.Compare(ir::Relation::kBelow, splat(0xff), chars), splat('?'), chars));
-    Node* surrogates =
-        vector.Compare(ir::Relation::kEqual, vector.Shift(Op::kURShift, chars, 11), splat(0xd800 >> 11));
-    return kit.ToValue(!kit.Equal(vector.MaskBits(surrogates), kit.Long(0)));
-  };
-  return ShortOrBulk(kit, text.length(), JavaKind::kChar, narrow_vector, [&] {
-    return kit.Call(kit.bulk().NarrowReplacing, text.Start(), Written{to}, text.length());
-  });
-}
-
-// The real method leaves its vector loop at every char that it replaces. It still gets the surrogates, of
-// which a pair makes one '?'.
-Node* EncodeLatin1(LibraryCallKit& kit, Node* coder, Node* value, Node* replaces_errors) {
-  value = kit.NotNull(value);
-  const Condition is_latin1 = kit.Equal(coder, kit.Int(0));
-  Node* length = kit.Binary(Op::kRShift, kit.LoadRange(value), kit.ToValue(!is_latin1));
-  Node* bytes = kit.NewArray(JavaKind::kByte, length);
-  const Place to = kit.Elements(bytes, JavaKind::kByte);
-  const auto copy = [&] {
-    CopyElements(kit, kit.Elements(value, JavaKind::kByte), to, length);
-    return bytes;
-  };
-  return kit.If(is_latin1, kEven, copy, [&] {
-    kit.Prefer(!kit.Equal(replaces_errors, kit.Int(0)));
-    kit.Prefer(kit.Equal(NarrowReplacing(kit, Text(kit, value, kUtf16), to), kit.Int(0)), kAlmostAlways);
-    return bytes;
-  });
-}
-
-// Measures first, so that the one array has the right size. Lone surrogates are left to the real method.
-Node* EncodeUtf8(LibraryCallKit& kit, Node* value, Node* /*replaces_errors*/) {
-  const Text text(kit, value, kUtf16);
-  // The real method takes three bytes for each char, and fails where that overflows.
-  kit.Expect(kit.Less(text.length(), kit.Int(std::numeric_limits<int32_t>::max() / 3)));
-  Node* size = kit.Call(kit.bulk().MeasureUtf8, text.Start(), text.length());
-  kit.Prefer(!kit.Less(size, kit.Int(0)), kAlmostAlways);
-  Node* bytes = kit.NewArray(JavaKind::kByte, size);
-  kit.Call(kit.bulk().EncodeUtf8, text.Start(), text.length(), Written{kit.Elements(bytes, JavaKind::kByte)});
-  return bytes;
-}
-
-// On malformed input the real method starts again, and overwrites what was decoded.
-Node* DecodeUtf8(LibraryCallKit& kit, Node* source, Node* start, Node* end, Node* target, Node* target_index,
-                 Node* /*replaces_errors*/) {
-  Node* count = kit.Sub(end, start);
-  const Transfer run = ExpectTransfer<kLatin1, kUtf16>(kit, source, start, target, target_index, count);
-  Node* decoded = kit.Call(kit.bulk().DecodeUtf8, run.from, count, Written{run.to});
-  kit.Prefer(!kit.Less(decoded, kit.Int(0)), kAlmostAlways);
-  return kit.Add(target_index, decoded);
-}
-
-constexpr Holder kString = {"java/lang/String", "strings"};
 constexpr Holder kNarrow = {"java/lang/StringLatin1", "strings"};
 constexpr Holder kWide = {"java/lang/StringUTF16", "strings"};
-constexpr Holder kCoder = {"java/lang/StringCoding", "strings"};
-constexpr Holder kIsoEncoder = {"sun/nio/cs/ISO_8859_1$Encoder", "strings"};
 
 constexpr absl::string_view kCompares = "VectorMaskCmp CallLeaf";
-constexpr absl::string_view kStores = "StoreVector CallLeaf";
 
 constexpr Intrinsic kRows[] = {
     kWide.Expand<GetChar>("_getCharStringU", "getChar", "([BI)C", "LoadUS"),
@@ -311,25 +143,6 @@ constexpr Intrinsic kRows[] = {
     kNarrow.Expand<IndexOfFrom<kLatin1, kLatin1>>("_indexOfIL", "indexOf", "([BI[BII)I", kCompares),
     kWide.Expand<IndexOfFrom<kUtf16, kUtf16>>("_indexOfIU", "indexOf", "([BI[BII)I", kCompares),
     kWide.Expand<IndexOfFrom<kUtf16, kLatin1>>("_indexOfIUL", "indexOfLatin1", "([BI[BII)I", kCompares),
-    kCoder.Expand<HasNegatives>("_hasNegatives", "hasNegatives", "([BII)Z", kCompares),
-    kNarrow.Expand<Inflate<kUtf16>>("_inflateStringB", "inflate", "([BI[BII)V", kStores),
-    kNarrow.Expand<Inflate<kCharArray>>("_inflateStringC", "inflate", "([BI[CII)V", kStores),
-    kWide.Expand<Compress<kUtf16>>("_compressStringB", "compress", "([BI[BII)I", kStores),
-    kWide.Expand<Compress<kCharArray>>("_compressStringC", "compress", "([CI[BII)I", kStores),
-    kCoder.Expand<Encode<kUtf16, 0xff>>("_encodeByteISOArray", "implEncodeISOArray", "([BI[BII)I", kStores)
-        .FallsBackOn("_encodeLatin1"),
-    kCoder.Expand<Encode<kCharArray, 0x7f>>("_encodeAsciiArray", "implEncodeAsciiArray", "([CI[BII)I",
-                                            kStores),
-    kIsoEncoder.Expand<Encode<kCharArray, 0xff>>("_encodeISOArray", "implEncodeISOArray", "([CI[BII)I",
-                                                 kStores),
-    kWide.Expand<GetChars>("_getCharsStringU", "getChars", "([BII[CI)V", kStores),
-    kWide.Expand<ToBytes>("_toBytesStringU", "toBytes", "([CII)[B", "AllocateArray StoreVector CallLeaf"),
-    kString
-        .Expand<EncodeLatin1>("_encodeLatin1", "encode8859_1", "(B[BZ)[B",
-                              "AllocateArray StoreVector CallLeaf")
-        .FallsBackOn("_encodeByteISOArray"),
-    kString.Expand<EncodeUtf8>("_encodeUTF8", "encodeUTF8_UTF16", "([BZ)[B", "AllocateArray CallLeaf"),
-    kString.Expand<DecodeUtf8>("_decodeUTF8", "decodeUTF8_UTF16", "([BII[BIZ)I", "CallLeaf"),
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.security.MessageDigest;
+import java.security.spec.AlgorithmParameterSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -51,6 +52,7 @@ public class LibraryCalls {
     static final String[] LATIN1 = new String[LONGEST + 1], ASCII = new String[LONGEST + 1], WIDE = new String[LONGEST + 1];
     static final String[][] WORDS = new String[LONGEST + 1][];
     static long seed = 1;
+    static long[] garbage;
 
     static class Cell implements Cloneable {
         int number;
@@ -77,6 +79,35 @@ public class LibraryCalls {
         }
     }
 
+    /** Its own class says nothing of what a clone will be, or whether there may be one. */
+    abstract static class Shape {
+        Object part = "part";
+
+        Object copy() throws CloneNotSupportedException {
+            return clone();
+        }
+    }
+
+    static class Plain extends Shape {}
+
+    static class Wide extends Shape implements Cloneable {
+        long a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8;
+        byte last = 9;
+
+        @Override
+        public String toString() {
+            return Arrays.toString(new Object[] {part, a, d, h, last});
+        }
+    }
+
+    static class Finalized extends Wide {
+        @Override
+        @SuppressWarnings("deprecation")
+        protected void finalize() {
+            last = 0;
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         for (int n = 0; n <= LONGEST; n++) {
             makeInputs(n);
@@ -84,6 +115,7 @@ public class LibraryCalls {
         strings();
         arrays();
         copies();
+        newArrays();
         objects();
         unsafeAccess();
         encodings();
@@ -117,6 +149,12 @@ public class LibraryCalls {
                     changed(ASCII[n], at, '\u00e9').getBytes(charset), WIDE[n].getBytes(charset), new String(ASCII[n].getBytes(charset), charset)};
             });
         }
+        check("from bytes", (n, at) -> {
+            byte[] text = (n % 3 == 0 ? ASCII : n % 3 == 1 ? LATIN1 : WIDE)[n].concat(n % 8 == 0 ? "\ud83d\ude00" : "").getBytes(UTF_8);
+            String whole = new String(text, UTF_8);
+            return new Object[] {whole, bits(whole.equals(LATIN1[n]), whole.equals(WIDE[n])), new String(text, at, text.length - at, UTF_8),
+                new String(text, 0, at, UTF_8), new String(BYTES[n], UTF_8), new String(text, at, n - at, ISO_8859_1), new String(text, US_ASCII)};
+        });
     }
 
     static void arrays() {
@@ -194,8 +232,52 @@ public class LibraryCalls {
             }
             return target;
         });
+        // The table is old, so only the cards that the copy dirties keep the new strings alive.
+        String[] table = new String[4 * LONGEST];
+        System.gc();
+        check("arraycopy to an old array", (n, at) -> {
+            String[] fresh = new String[n % 20];
+            Arrays.setAll(fresh, i -> Integer.toString(n * i));
+            System.arraycopy(fresh, 0, table, n * 3 + at % 5, fresh.length);
+            for (int i = 0; i < 100; i++) {
+                garbage = new long[2000];
+            }
+            return Arrays.copyOfRange(table, n * 2, n * 3 + 20);
+        });
         check("copyOf", (n, at) -> new Object[] {Arrays.copyOfRange(WORDS[n], at, n + 2), Arrays.copyOf(WORDS[n], Math.min(at, 999)).getClass(),
             new ArrayList<>(Arrays.asList(WORDS[n])).toArray(new String[0]), Arrays.copyOf(WORDS[n], n, at > n ? Integer[].class : Object[].class)});
+    }
+
+    /** An array that is filled at once is not zeroed first, and must never show what its memory held. */
+    static void newArrays() {
+        for (int i = 0; i < 3000; i++) {
+            Arrays.fill(garbage = new long[1000], -1);
+        }
+        check("filled at once", (n, at) -> {
+            byte[] bytes = new byte[n];
+            System.arraycopy(BYTES[LONGEST], at / 2, bytes, 0, n);
+            int[] ints = new int[n];
+            Arrays.fill(ints, at);
+            long[] prefix = new long[n];
+            System.arraycopy(LONGS[n], 0, prefix, 0, Math.min(at, n));
+            return new Object[] {bytes, ints, prefix, Arrays.copyOf(LONGS[n], n * 3), Arrays.copyOf(BYTES[n], n * 9), new int[n % 3]};
+        });
+        check("filled in vain", (n, at) -> {
+            int[] ints = new int[n];
+            try {
+                System.arraycopy(INTS[LONGEST], at > n ? -1 : 0, ints, 0, n);
+            } catch (IndexOutOfBoundsException e) {
+                return new Object[] {ints};
+            }
+            return ints;
+        });
+        check("filled from itself", (n, at) -> {
+            long[] longs = new long[n];
+            System.arraycopy(longs, 0, longs, 0, n);
+            char[] chars = new char[n];
+            System.arraycopy(at % 2 == 0 ? chars : WIDE[n].toCharArray(), 0, chars, 0, n);
+            return new Object[] {longs, chars, "\0" + LATIN1[n] + '\0' + n};
+        });
     }
 
     static void objects() {
@@ -213,6 +295,13 @@ public class LibraryCalls {
             cell.number = at;
             cell.link = LATIN1[n % 5];
             return cell.copy().toString();
+        });
+        check("clone of any class", (n, at) -> {
+            Shape shape = at > n ? new Plain() : n % 50 == 49 ? new Finalized() : new Wide();
+            shape.part = LATIN1[n % 5];
+            int hash = shape.hashCode();
+            Object copy = shape.copy();
+            return new Object[] {copy.toString(), copy.getClass(), bits(copy == shape, copy.hashCode() == hash)};
         });
         check("identity", (n, at) -> {
             Object object = new Object();
@@ -281,7 +370,28 @@ public class LibraryCalls {
             MessageDigest digest = MessageDigest.getInstance(name);
             check(name, 7, (n, at) -> {
                 digest.update(BYTES[n], 0, at);
-                return digest.digest(BYTES[n]);
+                digest.update((byte) n);
+                return new Object[] {((MessageDigest) digest.clone()).digest(), digest.digest(BYTES[n]), digest.digest(), digest.digest(BYTES[n])};
+            });
+        }
+        check("isEqual", (n, at) -> {
+            byte[] other = Arrays.copyOf(BYTES[n], n % 4 == 0 ? n / 2 : n % 4 == 1 ? n + 1 : n);
+            if (at >= 0 && at < other.length) {
+                other[at] ^= 0x80;
+            }
+            return new int[] {bits(MessageDigest.isEqual(BYTES[n], other), MessageDigest.isEqual(other, BYTES[n].clone())),
+                bits(MessageDigest.isEqual(at < 0 ? null : other, n % 2 == 0 ? null : other), MessageDigest.isEqual(BYTES[0], other))};
+        });
+        for (String name : List.of("AES/ECB/NoPadding", "AES/CBC/NoPadding", "AES/CTR/NoPadding", "AES/CTS/NoPadding", "AES/GCM/NoPadding")) {
+            Cipher cipher = Cipher.getInstance(name);
+            check(name.concat(" in pieces"), 5, (n, at) -> {
+                byte[] start = Arrays.copyOf(BYTES[n], name.contains("GCM") ? 12 : 16);
+                start[0] = (byte) next();
+                start[1] = (byte) next();
+                var parameters = name.contains("ECB") ? null : name.contains("GCM") ? new GCMParameterSpec(96, start) : new IvParameterSpec(start);
+                byte[] plain = Arrays.copyOf(BYTES[n], 16 * (n + 1));
+                byte[] sealed = inPieces(cipher, Cipher.ENCRYPT_MODE, parameters, plain, at);
+                return new Object[] {sealed, inPieces(cipher, Cipher.DECRYPT_MODE, parameters, sealed, at)};
             });
         }
         for (String name : List.of("AES/ECB/PKCS5Padding", "AES/CBC/PKCS5Padding", "AES/CTR/NoPadding", "AES/GCM/NoPadding", "AES/PCBC/PKCS5Padding", "DES/CBC/PKCS5Padding")) {
@@ -303,6 +413,18 @@ public class LibraryCalls {
         }
     }
 
+    /** Pieces of growing size, from `first` on. */
+    static byte[] inPieces(Cipher cipher, int direction, AlgorithmParameterSpec parameters, byte[] in, int first) throws Exception {
+        cipher.init(direction, new SecretKeySpec(BYTES[16], "AES"), parameters);
+        byte[] out = new byte[in.length + 16];
+        int size = cipher.update(in, 0, first, out);
+        int done = first;
+        for (int piece = 1; done + piece < in.length; done += piece, piece = piece * 3 + 2) {
+            size += cipher.update(in, done, piece, out, size);
+        }
+        return Arrays.copyOf(out, size + cipher.doFinal(in, done, in.length - done, out, size));
+    }
+
     /** A counter that is about to carry out of its low half. */
     static final byte[] COUNTER = ByteBuffer.allocate(16).putLong(5).putLong(-3).array();
 
@@ -312,6 +434,7 @@ public class LibraryCalls {
             BigInteger y = new BigInteger(-1, BYTES[n], 0, at);
             return new Object[] {x.multiply(y).toByteArray(), x.pow(2).toByteArray(), x.shiftLeft(at).toByteArray(), y.shiftRight(n).toByteArray()};
         });
+        check("small modPow", (n, at) -> new BigInteger(1, BYTES[n % 40]).modPow(BigInteger.valueOf(at & 63), new BigInteger(1, BYTES[n % 37]).setBit(0)).toByteArray());
         check("modPow", 23, (n, at) -> new BigInteger(1, BYTES[at]).modPow(BigInteger.valueOf(1001), new BigInteger(1, BYTES[n]).setBit(0)).toByteArray());
     }
 

@@ -30,15 +30,22 @@ std::string DigestOfPrefixes(const std::function<Bytes(const Bytes&)>& digest) {
 }
 
 TEST_P(RoutineTest, ComputesDigests) {
-  const auto digest_of = [&](auto compress, auto finish, auto initial, uint32_t block_size) {
+  const auto digest_of = [&](auto compress, auto absorb, auto finish, const auto& initial,
+                             uint32_t block_size) {
     return DigestOfPrefixes([&](const Bytes& message) {
       auto state = initial;
       const uint32_t done = compress(state.data(), first_.Place(message), message.size(), block_size);
-      Bytes block(block_size, 0xaa);
-      std::copy(message.begin() + done, message.end(), block.begin());
+      const auto whole_blocks = state;
+      // Again in two pieces, over the state that the last message left.
+      uint8_t* block = second_.Place(Bytes(block_size, 0xaa));
+      const size_t cut = random_() % (message.size() + 1);
+      absorb(state.data(), block, -1, first_.Place(Take(message.data(), cut)), cut, initial.data());
+      absorb(state.data(), block, cut, first_.Place(message) + cut, message.size() - cut, initial.data());
+      EXPECT_EQ(state, whole_blocks);
+      std::fill(block + (message.size() - done), block + block_size, 0xaa);
       const size_t size = state.size() * sizeof(state[0]);
       uint8_t* digest = first_.Place(Bytes(size));
-      finish(state.data(), second_.Place(block), message.size(), digest, size);
+      finish(state.data(), block, message.size(), digest, size);
       return Take(digest, size);
     });
   };
@@ -46,8 +53,9 @@ TEST_P(RoutineTest, ComputesDigests) {
   const std::vector<uint64_t> sha512 = {0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b,
                                         0xa54ff53a5f1d36f1, 0x510e527fade682d1, 0x9b05688c2b3e6c1f,
                                         0x1f83d9abfb41bd6b, 0x5be0cd19137e2179};
-  EXPECT_EQ(digest_of(bulk_.CompressMd5, bulk_.FinishMd5, md5, 64), "e87c48a05e0e83ad47f66c8a9ee6bd19");
-  EXPECT_EQ(digest_of(bulk_.CompressSha512, bulk_.FinishSha512, sha512, 128),
+  EXPECT_EQ(digest_of(bulk_.CompressMd5, bulk_.AbsorbMd5, bulk_.FinishMd5, md5, 64),
+            "e87c48a05e0e83ad47f66c8a9ee6bd19");
+  EXPECT_EQ(digest_of(bulk_.CompressSha512, bulk_.AbsorbSha512, bulk_.FinishSha512, sha512, 128),
             "8fb2d23a6b826f5acc47b4324720aa57");
   EXPECT_EQ(DigestOfPrefixes([&](Bytes message) {
               constexpr uint32_t kRate = 136;
@@ -64,8 +72,9 @@ TEST_P(RoutineTest, ComputesDigests) {
   sha1.push_back(0xc3d2e1f0);
   Words sha256;
   for (const uint64_t word : sha512) sha256.push_back(word >> 32);
-  EXPECT_EQ(digest_of(bulk_.CompressSha1, bulk_.FinishSha1, sha1, 64), "1787f151ad9d57d52189c35818dc9beb");
-  EXPECT_EQ(digest_of(bulk_.CompressSha256, bulk_.FinishSha256, sha256, 64),
+  EXPECT_EQ(digest_of(bulk_.CompressSha1, bulk_.AbsorbSha1, bulk_.FinishSha1, sha1, 64),
+            "1787f151ad9d57d52189c35818dc9beb");
+  EXPECT_EQ(digest_of(bulk_.CompressSha256, bulk_.AbsorbSha256, bulk_.FinishSha256, sha256, 64),
             "d860a10be346ee70d4d6d85604c4191e");
 }
 
@@ -119,8 +128,9 @@ struct Schedules {
     }
   }
 
-  CipherJob Job(size_t bytes, uint32_t used = 0) const {
-    return {static_cast<uint32_t>(bytes), static_cast<uint16_t>(encrypt.size()), static_cast<uint16_t>(used)};
+  CipherJob Job(size_t bytes, size_t used = 0, BlockMode mode = {}) const {
+    return {static_cast<uint32_t>(bytes), static_cast<uint8_t>(encrypt.size()), static_cast<uint8_t>(used),
+            mode, 0};
   }
 
   Words encrypt;
@@ -165,6 +175,23 @@ TEST_P(RoutineTest, RunsAesInEveryMode) {
       ASSERT_EQ(Take(data, size), plain);
       ASSERT_EQ(previous, Take(&chained[size], 16));
       ASSERT_EQ(previous_read, previous);
+
+      const auto in_pieces = [&](BlockMode mode, const Words& schedule, const Bytes& in) {
+        uint8_t* out = second_.Place(Bytes(size));
+        Bytes last = sample;
+        Bytes buffer(16, 0xaa);
+        for (size_t done = 0, piece = 0; done < size; done += piece) {
+          piece = std::min<size_t>(size - done, random_() % (random_() % 2 == 0 ? 20 : 300));
+          bulk_.CryptBuffered(first_.Place(Take(&in[done], piece)), out + done / 16 * 16, schedule.data(),
+                              keys.Job(piece, done % 16, mode), last.data(), buffer.data());
+        }
+        return Take(out, size);
+      };
+      chained.erase(chained.begin(), chained.begin() + 16);
+      ASSERT_EQ(in_pieces(BlockMode::kEncryptCodeBook, keys.encrypt, plain), code_book);
+      ASSERT_EQ(in_pieces(BlockMode::kDecryptCodeBook, keys.decrypt, code_book), plain);
+      ASSERT_EQ(in_pieces(BlockMode::kEncryptChained, keys.encrypt, plain), chained);
+      ASSERT_EQ(in_pieces(BlockMode::kDecryptChained, keys.decrypt, chained), plain);
     }
 
     // One stream in pieces, whose counter often carries out of its low half.
@@ -195,24 +222,57 @@ TEST_P(RoutineTest, RunsAesInEveryMode) {
   }
 }
 
-TEST_P(RoutineTest, ComputesGhash) {
-  if (!target_.Has(host::CpuFeature::kCarrylessMultiply)) GTEST_SKIP();
-  for (uint32_t blocks = 0; blocks < 80; ++blocks) {
-    const Bytes data = Random<uint8_t>(16 * blocks);
-    const auto key = Random<uint64_t>(2);
-    auto state = Random<uint64_t>(2);
-    Uint128 hash = Uint128{state[0]} << 64 | state[1];
-    for (size_t i = 0; i < data.size(); i += 16) {
-      for (size_t j = 0; j < 16; ++j) hash ^= Uint128{data[i + j]} << (120 - 8 * j);
-      Uint128 product = 0;
-      for (Uint128 power = Uint128{key[0]} << 64 | key[1]; hash != 0; hash <<= 1) {
-        product ^= (hash >> 127) * power;
-        power = power >> 1 ^ (power & 1) * (Uint128{0xe1} << 120);
-      }
-      hash = product;
+// A bit at a time, as NIST SP 800-38D defines it.
+std::vector<uint64_t> PlainGhash(Bytes data, const GaloisHash& start) {
+  data.resize((data.size() + 15) / 16 * 16);
+  Uint128 hash = Uint128{start.state[0]} << 64 | start.state[1];
+  for (size_t i = 0; i < data.size(); i += 16) {
+    for (size_t j = 0; j < 16; ++j) hash ^= Uint128{data[i + j]} << (120 - 8 * j);
+    Uint128 product = 0;
+    for (Uint128 power = Uint128{start.subkey[0]} << 64 | start.subkey[1]; hash != 0; hash <<= 1) {
+      product ^= (hash >> 127) * power;
+      power = power >> 1 ^ (power & 1) * (Uint128{0xe1} << 120);
     }
-    bulk_.Ghash(first_.Place(data), blocks, state.data(), key.data());
-    ASSERT_TRUE((Uint128{state[0]} << 64 | state[1]) == hash) << blocks;
+    hash = product;
+  }
+  return {static_cast<uint64_t>(hash >> 64), static_cast<uint64_t>(hash)};
+}
+
+TEST_P(RoutineTest, RunsGaloisCounterMode) {
+  if (!target_.Has(host::CpuFeature::kAes) || !target_.Has(host::CpuFeature::kCarrylessMultiply))
+    GTEST_SKIP();
+  const Schedules schedules[] = {Schedules(4), Schedules(6), Schedules(8)};
+  for (const uint32_t n : Lengths()) {
+    const Schedules& keys = schedules[n % 3];
+    const Bytes plain = Random<uint8_t>(n);
+    // The last word often wraps, and must not carry.
+    Bytes start = Random<uint8_t>(12);
+    start.insert(start.end(), {0xff, 0xff, 0xff, static_cast<uint8_t>(~(random_() % (n / 8 + 1)))});
+    Bytes end = start;
+    Bytes expected = plain;
+    for (size_t i = 0; i < n; i += 16) {
+      uint8_t pad[16];
+      bulk_.EncryptCodeBook(end.data(), pad, keys.encrypt.data(), keys.Job(16));
+      for (size_t j = 0; j < 16 && i + j < n; ++j) expected[i + j] ^= pad[j];
+      for (int j = 15; i + 16 <= n && j >= 12 && ++end[j] == 0;) --j;
+    }
+    const GaloisHash initial = {{random_(), random_()}, {random_(), random_()}};
+    const std::vector<uint64_t> expected_hash = PlainGhash(expected, initial);
+
+    Bytes counter = start;
+    GaloisHash hash = initial;
+    uint8_t* data = second_.Place(Bytes(n));
+    bulk_.SealGalois(first_.Place(plain), data, keys.encrypt.data(), keys.Job(n), counter.data(), &hash);
+    ASSERT_EQ(Take(data, n), expected) << n;
+    ASSERT_EQ(counter, end) << n;
+    ASSERT_EQ(Take(hash.state, 2), expected_hash) << n;
+
+    hash = initial;
+    bulk_.Ghash(data, n, hash.state, hash.subkey);
+    ASSERT_EQ(Take(hash.state, 2), expected_hash) << n;
+    bulk_.CryptGalois(data, data, keys.encrypt.data(), keys.Job(n), start.data());
+    ASSERT_EQ(Take(data, n), plain) << n;
+    ASSERT_EQ(start, end) << n;
   }
 }
 

@@ -64,12 +64,25 @@ TEST_P(RoutineTest, FindsTheFirstHit) {
       ASSERT_EQ(bulk_.FindByte(bytes, n, 0xe9), expected) << n;
       ASSERT_EQ(bulk_.FindNegative(reinterpret_cast<const int8_t*>(bytes), n), expected) << n;
       ASSERT_EQ(bulk_.Mismatch(bytes, second_.Place(text, n % 2 == 0), n), expected) << n;
+      ASSERT_EQ(bulk_.AreEqual(bytes, second_.Place(text, n % 2 == 0), n), at < n ? 0 : 1) << n;
       ASSERT_EQ(bulk_.MismatchLatin1Utf16(bytes, second_.Place(Chars(text.begin(), text.end())), n), expected)
           << n;
       ASSERT_EQ(bulk_.FindChar(second_.Place(Chars(marked.begin(), marked.end())), n, 0xe9), expected) << n;
     }
     // The lanes past the end are zero, and must not count.
     ASSERT_EQ(bulk_.FindByte(first_.Place(Bytes(n, 1)), n, 0), -1);
+  }
+}
+
+TEST_P(RoutineTest, FindsALoneDifferenceAnywhere) {
+  for (const uint32_t n : {31, 32, 33, 64, 65, 127, 128, 129, 192, 193, 255, 256, 257, 300, 385, 513, 777}) {
+    uint8_t* first = first_.Place(Bytes(n));
+    const uint8_t* second = second_.Place(Bytes(n), false);
+    for (uint32_t at = 0; at < n; first[at++] = 0) {
+      first[at] = 1;
+      ASSERT_EQ(bulk_.Mismatch(first, second, n), at) << n;
+      ASSERT_EQ(bulk_.AreEqual(first, second, n), 0) << n << ' ' << at;
+    }
   }
 }
 
@@ -148,7 +161,7 @@ void AppendCodePoint(uint32_t point, Chars& chars, Bytes& bytes) {
 TEST_P(RoutineTest, CodesUtf8) {
   constexpr uint32_t kEdges[] = {0, 0x7f, 0x80, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xffff, 0x10000, 0x10ffff};
   for (const uint32_t n : Lengths()) {
-    for (const uint32_t variety : {2, 4, 8, 10}) {
+    for (const uint32_t variety : {2, 3, 4, 8, 10}) {
       Chars chars;
       Bytes bytes;
       for (uint32_t i = 0; i < n; ++i)
@@ -160,6 +173,15 @@ TEST_P(RoutineTest, CodesUtf8) {
       uint16_t* decoded = first_.Place(Chars(chars.size()));
       ASSERT_EQ(bulk_.DecodeUtf8(encoded, bytes.size(), decoded), static_cast<int32_t>(chars.size()));
       ASSERT_EQ(Take(decoded, chars.size()), chars) << n;
+
+      const int coder = std::ranges::any_of(chars, [](uint16_t c) { return c > 0xff; }) ? 1 : 0;
+      Bytes expected(chars.begin(), chars.end());
+      if (coder == 1) expected = Take(reinterpret_cast<const uint8_t*>(chars.data()), 2 * chars.size());
+      ASSERT_EQ(bulk_.MeasureDecoded(encoded, bytes.size()), 2 * expected.size() + coder) << n;
+      uint8_t* value = first_.Place(Bytes(expected.size()));
+      ASSERT_EQ(bulk_.DecodeUtf8ToString(encoded, bytes.size(), value, coder),
+                static_cast<int32_t>(chars.size()));
+      ASSERT_EQ(Take(value, expected.size()), expected) << n;
     }
   }
 }
@@ -185,6 +207,10 @@ TEST_P(RoutineTest, RefusesIllFormedText) {
         bytes.insert(bytes.end(), after, 'a');
         ASSERT_EQ(bulk_.DecodeUtf8(first_.Place(bytes), bytes.size(), second_.Place(Chars(bytes.size()))), -1)
             << before;
+        const uint32_t measure = bulk_.MeasureDecoded(first_.Place(bytes), bytes.size());
+        ASSERT_EQ(bulk_.DecodeUtf8ToString(first_.Place(bytes), bytes.size(),
+                                           second_.Place(Bytes(measure / 2)), measure % 2),
+                  -1);
       }
       for (const uint16_t lone : {0xd800, 0xdfff}) {
         Chars chars(before + 1 + after, 'a');

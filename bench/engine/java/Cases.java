@@ -77,8 +77,8 @@ final class Cases {
             case "_hasNegatives" -> (d, i) -> last(d.latin1.getBytes(UTF_8));
             case "_inflateStringB" -> (d, i) -> last(d.latin1.concat("\u20ac"));
             case "_inflateStringC" -> (d, i) -> last(d.latin1.toCharArray());
-            case "_compressStringB" -> (d, i) -> last(d.utf16.substring(0, Math.max(1, d.size - 1)));
-            case "_compressStringC" -> (d, i) -> last(new String(d.latin1Chars));
+            case "_compressStringB", "_compressToNewB" -> (d, i) -> last(d.utf16.substring(0, Math.max(1, d.size - 1)));
+            case "_compressStringC", "_compressToNewC" -> (d, i) -> last(new String(d.latin1Chars));
             case "_toBytesStringU" -> (d, i) -> last(new String(d.utf16Chars));
             case "_getCharsStringU" -> (d, i) -> last(d.utf16.toCharArray());
             case "_getCharStringU" -> (d, i) -> d.utf16.lastIndexOf('#');
@@ -87,7 +87,7 @@ final class Cases {
             case "_encodeAsciiArray" -> encoding(US_ASCII);
             case "_encodeISOArray" -> encoding(ISO_8859_1);
             case "_encodeUTF8" -> (d, i) -> last(d.utf16.getBytes(UTF_8));
-            case "_decodeUTF8" -> (d, i) -> last(new String(d.utf8, UTF_8));
+            case "_decodeUTF8", "_String_bytes" -> (d, i) -> last(new String(d.utf8, UTF_8));
             default -> null;
         };
     }
@@ -147,9 +147,11 @@ final class Cases {
             case "_base64_decodeBlock" -> (d, i) -> Base64.getMimeDecoder().decode(d.base64, d.room) + d.room[0];
             case "_md5_implCompress", "_md5_implDigest" -> digest("MD5");
             case "_sha_implCompress", "_sha_implDigest" -> digest("SHA-1");
-            case "_sha2_implCompress", "_sha2_implDigest", "_digestBase_implCompressMB" -> digest("SHA-256");
+            case "_sha2_implCompress", "_sha2_implDigest", "_digestBase_implCompressMB", "_digestBase_engineUpdate" -> digest("SHA-256");
             case "_sha5_implCompress", "_sha5_implDigest" -> digest("SHA-512");
             case "_sha3_implCompress" -> digest("SHA3-256");
+            case "_digest_isEqual" -> (d, i) -> bit(MessageDigest.isEqual(d.bytes, d.byteCopy));
+            case "_cipherCore_update" -> stream();
             case "_aescrypt_encryptBlock" -> cipher("CFB", Cipher.ENCRYPT_MODE);
             case "_aescrypt_decryptBlock" -> cipher("PCBC", Cipher.DECRYPT_MODE);
             case "_electronicCodeBook_encryptAESCrypt" -> cipher("ECB", Cipher.ENCRYPT_MODE);
@@ -157,7 +159,7 @@ final class Cases {
             case "_cipherBlockChaining_encryptAESCrypt" -> cipher("CBC", Cipher.ENCRYPT_MODE);
             case "_cipherBlockChaining_decryptAESCrypt" -> cipher("CBC", Cipher.DECRYPT_MODE);
             case "_counterMode_AESCrypt" -> cipher("CTR", Cipher.ENCRYPT_MODE);
-            case "_ghash_processBlocks" -> galoisCounterMode();
+            case "_ghash_processBlocks", "_ghash_doFinal", "_gctr_AESCrypt", "_galoisCounterMode_AESCrypt" -> galoisCounterMode();
             case "_multiplyToLen" -> (d, i) -> d.number.multiply(d.other).intValue();
             case "_squareToLen", "_mulAdd" -> (d, i) -> d.number.pow(2).intValue();
             case "_montgomeryMultiply", "_montgomerySquare" -> (d, i) -> d.other.modPow(BigInteger.valueOf(-1L >>> 1), d.number).intValue();
@@ -260,6 +262,19 @@ final class Cases {
         cipher.init(direction, new SecretKeySpec(new byte[16], "AES"), mode.equals("ECB") ? null : new IvParameterSpec(new byte[16]));
         int mask = mode.equals("CTR") ? -1 : -16;
         return (d, i) -> cipher.doFinal(d.bytes, 0, d.size & mask, d.room) + d.room[0];
+    }
+
+    /** Each operation is a piece of a message. */
+    private static Operation stream() throws GeneralSecurityException {
+        Cipher cipher = Cipher.getInstance("AES/ECB/NoPadding");
+        SecretKeySpec key = new SecretKeySpec(new byte[16], "AES");
+        return (d, i) -> {
+            if (i == 0) {
+                cipher.init(Cipher.ENCRYPT_MODE, key);
+            }
+            int written = cipher.update(d.bytes, 0, d.size, d.room);
+            return written == 0 ? 0 : d.room[written - 1];
+        };
     }
 
     /** The JDK refuses to encrypt twice in a row with one nonce, so two take turns. */
