@@ -26,24 +26,24 @@ FLAGS = ["-std=c++20", "-march=x86-64-v3", "-DXBYAK_NO_EXCEPTION", "-Wno-depreca
 
 
 @functools.cache
-def text_of(path):
+def text_of(path: str) -> str:
     return pathlib.Path(path).read_text(encoding="utf-8")
 
 
 @functools.cache
-def includes_of(path):
+def includes_of(path: str) -> list[str]:
     names = re.findall(r'^#include ["<](.+)[">]', text_of(path), re.MULTILINE)
     candidates = (os.path.join(folder, name) for name in names for folder in INCLUDE_FOLDERS)
     return [os.path.normpath(candidate) for candidate in candidates if os.path.isfile(candidate)]
 
 
 @functools.cache
-def configuration():
+def configuration() -> str:
     version = subprocess.run([TIDY, "--version"], check=True, capture_output=True, text=True).stdout
     return version + text_of(".clang-tidy") + " ".join(FLAGS)
 
 
-def stamp_of(path):
+def stamp_of(path: str) -> pathlib.Path:
     """The file in the cache whose existence says that `path` passed as it is now."""
     reached = [path]
     for file in reached:
@@ -52,7 +52,7 @@ def stamp_of(path):
     return CACHE / hashlib.sha256("\0".join(contents).encode()).hexdigest()
 
 
-def private_names(path):
+def private_names(path: str) -> set[str]:
     """Roughly, the names that the file declares for itself alone. A miss costs only time."""
     blocks = re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text_of(path), re.MULTILINE | re.DOTALL)
     declaration = r"^(?:\w[^=({\n]*?[ *&])?(\w+)(?:\(|\[.*\] =| =| \{| final| :|;)"
@@ -62,7 +62,7 @@ def private_names(path):
     return {name for name in flat if not re.fullmatch(r"TEST\w*|BENCHMARK|INSTANTIATE\w*|static_assert", name)}
 
 
-def batches_of(paths):
+def batches_of(paths: list[str]) -> list[list[str]]:
     """Groups neighbouring files so that no two in a group declare the same name."""
     batches = []
     for path in sorted(paths):
@@ -79,7 +79,7 @@ def batches_of(paths):
     return sorted((members for members, _ in batches), key=len, reverse=True)
 
 
-def check(paths):
+def check(paths: list[str]) -> str:
     """Returns what clang-tidy has to say of the files."""
     # In a folder of its own, since the compiler looks for included files there first.
     with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "batch.cc"), "w", encoding="utf-8") as unit:
@@ -101,7 +101,7 @@ def check(paths):
     return check(blamed) + check([path for path in paths if path not in blamed])
 
 
-def main():
+def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     paths = [path for path in sys.argv[1:] if not stamp_of(path).exists()]
     print(f"clang-tidy: checking {len(paths)} of {len(sys.argv) - 1} files", file=sys.stderr)

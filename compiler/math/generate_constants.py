@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Prints constants.h, the tables and polynomials of algorithms.h. It needs mpmath (python3-mpmath)."""
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from mpmath import chebyfit, cospi, factorial, floor, log, mp, mpf, nint, pi, sinpi
@@ -9,32 +10,32 @@ mp.prec = 1400
 STEPS = 16  # A table fills two AVX-512 registers, so a lookup is one permutation.
 
 
-def to_multiple(value, exponent):
+def to_multiple(value: mpf, exponent: int) -> mpf:
     return nint(value / mpf(2) ** exponent) * mpf(2) ** exponent
 
 
-def rest(value):
+def rest(value: mpf) -> mpf:
     return value - float(value)
 
 
-def scalar(name, value):
+def scalar(name: str, value: mpf | Fraction) -> None:
     print(f"inline constexpr double {name} = {float(value).hex()};")
 
 
-def array(name, items, element="double", prefix=""):
+def array(name: str, items: list[str], element: str = "double", prefix: str = "") -> None:
     print(f"{prefix}inline constexpr {element} {name}[{len(items)}] = {{")
     for start in range(0, len(items), 4):
         print("    " + " ".join(item + "," for item in items[start:start + 4]))
     print("};")
 
 
-def table(name, values):
+def table(name: str, values: Iterable[mpf | Fraction]) -> None:
     array(name, [float(value).hex() for value in values], prefix="alignas(64) ")
 
 
-def polynomial(name, coefficient, low, high, count):
+def polynomial(name: str, coefficient: Callable[[int], mpf], low: mpf | float, high: mpf | float, count: int) -> None:
     """Fits the power series with the given coefficients on an interval. The constant term comes first."""
-    def series(x):
+    def series(x: mpf) -> mpf:
         return sum(coefficient(n) * x**n for n in range(40))
 
     with mp.workprec(200):
@@ -42,7 +43,7 @@ def polynomial(name, coefficient, low, high, count):
     array(name, [float(value).hex() for value in reversed(fit)])
 
 
-def exp_constants():
+def exp_constants() -> None:
     print("\n// exp: 2^(j/16) is kExpPowers[j] * (1 + kExpTails[j]); e^r is 1 + r + r^2 * kExpSeries(r).")
     step = log(2) / STEPS
     scalar("kExpInverseStep", 1 / step)
@@ -54,9 +55,9 @@ def exp_constants():
     polynomial("kExpSeries", lambda n: 1 / factorial(n + 2), -step / 2, step / 2, 6)
 
 
-def exact_inverse(low, high):
+def exact_inverse(low: Fraction, high: Fraction) -> tuple[Fraction, Fraction]:
     """The v that keeps z * v - 1 smallest on [low, high), of those for which a double holds it exactly."""
-    def reach(v):
+    def reach(v: Fraction) -> Fraction:
         return max(abs(low * v - 1), abs(high * v - 1))
 
     ulp = Fraction(1, 2**53 if low < 1 else 2**52)
@@ -65,7 +66,7 @@ def exact_inverse(low, high):
     return (Fraction(1) if low < 1 < high else best), reach(best)
 
 
-def log_constants():
+def log_constants() -> None:
     print("\n// log: sixteen intervals from kLogFirstInterval up to its double, with 1 inside one of them.")
     print("// Sums of the high parts are exact. log(1 + r) is r + r^2 * kLogSeries(r), or more precisely")
     print("// r - r^2/2 + r^3/3 + r^4 * kLogLongSeries(r).")
@@ -86,7 +87,7 @@ def log_constants():
     polynomial("kLogLongSeries", lambda n: mpf(-1) ** (n + 1) / (n + 4), -reach, reach, 9)
 
 
-def circle_constants():
+def circle_constants() -> None:
     print("\n// sin, cos and tan, in steps of pi/16. The middle part of a step has 30 bits, so that its multiples")
     print("// are exact. sin(r) is r + r^3 * kSineSeries(r^2); cos(r) is 1 - r^2/2 + r^4 * kCosineSeries(r^2).")
     step = pi / STEPS

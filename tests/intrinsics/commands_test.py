@@ -14,15 +14,15 @@ EXPORTS = [f"--add-exports=java.base/jdk.internal.{name}=ALL-UNNAMED" for name i
 
 
 class CommandsTest(unittest.TestCase):
-    def fathom(self, *arguments, status=0):
+    def fathom(self, *arguments: str, status: int = 0) -> str:
         done = subprocess.run(["./fathom", *arguments], capture_output=True, text=True, timeout=120, check=False)
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout if status == 0 else done.stderr
 
-    def catalogue(self, *pattern):
+    def catalogue(self, *pattern: str) -> list[dict]:
         return json.loads(self.fathom("intrinsics", *pattern, "--json"))
 
-    def test_catalogue_selects_by_id_name_and_family(self):
+    def test_catalogue_selects_by_id_name_and_family(self) -> None:
         self.assertEqual({row["class"] for row in self.catalogue("_dsqrt")}, {"java/lang/Math", "java/lang/StrictMath"})
         self.assertEqual([row["id"] for row in self.catalogue("java.lang.Math::abs(J)J")], ["_labs"])
         self.assertEqual({row["family"] for row in self.catalogue("base64")}, {"base64"})
@@ -30,7 +30,7 @@ class CommandsTest(unittest.TestCase):
         self.assertIn("did you mean _arraycopy", self.fathom("intrinsics", "_arraycpy", status=2))
         self.assertLessEqual(sum(row["how"] == "bytecode" for row in self.catalogue()), 40)
 
-    def test_every_expansion_has_a_method_and_agrees_with_it(self):
+    def test_every_expansion_has_a_method_and_agrees_with_it(self) -> None:
         rows = [
             " ".join([row["id"], row["class"].replace("/", "."), row["name"], row["descriptor"]])
             for row in self.catalogue()
@@ -42,7 +42,7 @@ class CommandsTest(unittest.TestCase):
         self.assertEqual(len(expected), len(rows))
         self.assertEqual(self.fathom("run", *eager, *program).splitlines(), expected)
 
-    def test_bench_reports_in_every_form(self):
+    def test_bench_reports_in_every_form(self) -> None:
         results, plot = FOLDER / "results.json", FOLDER / "plot.svg"
         table = self.fathom("bench", "_updateBytesCRC32C", "--sizes=200,11", "--asm", f"--json={results}", f"--plot={plot}")
         self.assertIn("the results agree; the code differs", table)
@@ -55,11 +55,11 @@ class CommandsTest(unittest.TestCase):
         self.assertEqual(len(records[0]["primaryMetric"]["rawData"][0]), records[0]["measurementIterations"])
         self.assertEqual(len(xml.etree.ElementTree.parse(plot).findall(".//{*}polyline")), 2)
 
-    def test_bench_takes_a_users_method(self):
+    def test_bench_takes_a_users_method(self) -> None:
         table = self.fathom("bench", "-cp", "tests/intrinsics/calls.jar", "Calls::rotateRight")
         self.assertRegex(table, r"(?s)throughput.*latency.*the results agree")
 
-    def test_bench_says_what_is_wrong(self):
+    def test_bench_says_what_is_wrong(self) -> None:
         self.assertIn("did you mean _dsqrt", self.fathom("bench", "_dsqr", status=2))
         self.assertIn("no expansion to turn off", self.fathom("bench", "_park", status=2))
         self.assertIn("ClassNotFoundException: Absent", self.fathom("bench", "Absent::run", status=2))
