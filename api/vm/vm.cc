@@ -27,6 +27,7 @@
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/vm_state.h"
 #include "runtime/jdk/well_known.h"
+#include "runtime/jdk/jni/local_frame.h"
 
 namespace fathom {
 namespace {
@@ -79,6 +80,8 @@ vm::Value CallBinding(vm::Thread* thread, const vm::Value* raw) {
   absl::InlinedVector<VmValue, 8> arguments;
   for (const JavaKind kind : method->parameters) arguments.push_back(FromJava(*raw++, kind));
   const absl::StatusOr<VmValue> outcome = [&] {
+    // It may use JNI too.
+    const vm::LocalFrame locals(thread);
     const vm::SafeRegion in_host(thread);
     return binding->body(arguments);
   }();

@@ -92,7 +92,7 @@ Node* GraphKit::Require(Condition condition, Failure failure, Node* first, Node*
   // A Check needs no state, so it is the quicker to compile; a Guard can move, so it optimizes better.
   const bool unwinds = activation_->RouteOfExceptions() == ExceptionRoute::kUnwind;
   if ((is_optimizing() || !unwinds) && CanBet(failure)) return Bet(condition, failure);
-  if (unwinds) return Check(condition, failure, first, second);
+  if (unwinds && !ThrowsBlankExceptions()) return Check(condition, failure, first, second);
 
   const ir::Fork fork = Branch(condition, kAlmostAlways);
   set_control(fork.if_false);
@@ -101,10 +101,16 @@ Node* GraphKit::Require(Condition condition, Failure failure, Node* first, Node*
   return control();
 }
 
+// With no constructor run, a Throwable has no message, and a stack trace that stays empty. The optimizer throws
+// only where it has lost its bet that the check holds.
+bool GraphKit::ThrowsBlankExceptions() const {
+  return graph().options().omit_stack_traces && is_optimizing() && graph().capabilities().deoptimization;
+}
+
 void GraphKit::ThrowFailure(Failure failure, Node* first, Node* second) {
-  if (graph().options().elide_exceptions) {
-    const host::Class* thrown = host().FindClass(host::ExceptionClassOf(failure), nullptr);
-    if (thrown != nullptr && activation_->DispatchIfIgnored(*thrown)) return;
+  if (const host::Class* thrown = host().FindClass(host::ExceptionClassOf(failure), nullptr)) {
+    if (graph().options().elide_exceptions && activation_->DispatchIfIgnored(*thrown)) return;
+    if (ThrowsBlankExceptions() && host().IsInitialized(*thrown)) return Throw(NewInstance(*thrown));
   }
   NodeList arguments = {Int(static_cast<int>(failure))};
   if (first != nullptr) arguments.push_back(first);

@@ -144,6 +144,7 @@ class GraphKit : public ir::Builder {
   Node* AppendThrowing(ir::Op op, const ir::Type* type, Node* state, ir::Inputs operands,
                        ir::Attribute attribute = {});
   void CatchException(Node* thrower);
+  bool ThrowsBlankExceptions() const;
   void ThrowFailure(host::Failure failure, Node* first, Node* second);
   bool IsStableArray(const Node* array) const;
 

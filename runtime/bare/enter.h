@@ -2,7 +2,7 @@
 // its arguments in the registers where the code wants them.
 #pragma once
 
-#include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -23,22 +23,26 @@ struct Entry {
   bool has_avx512;
   const void* code;
   const BareHost* host;
-  std::array<const uint8_t*, host::kRuntimeCallCount> stubs;
   // By JavaKind.
   uint32_t array_classes[static_cast<int>(JavaKind::kReference)];
 };
 
-// What r15 points to. Each call has its own, so calls may nest, even from a signal handler.
+// What r15 points to.
 struct Thread {
+  // Null between calls.
   const Entry* entry;
   const uint64_t* stack_arguments;
   uint64_t stack_argument_count;
+  // Compiled code's frames lie between these.
+  uintptr_t stack_top;
   uintptr_t stack_limit;
+  // How far the thread's own stack reaches above the limit.
+  size_t stack_room;
   ThrowableObject* pending_exception;
   // Made when the first is thrown.
   ExceptionPool* exceptions;
   uint64_t runtime_arguments[host::kMaxRuntimeArguments];
-  std::array<const uint8_t*, host::kRuntimeCallCount> stubs;
+  const uint8_t* stubs[host::kRuntimeCallCount];
 };
 
 // As compiled code leaves them, in rax and xmm0.
@@ -57,16 +61,13 @@ struct ResultRegisters {
   double floating;
 };
 
-// The calling thread's own stack. Both are zero until its first call.
-struct StackBounds {
-  uintptr_t limit;
-  size_t size_above_limit;
-};
-// This model spares a shared library a function call for each use.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local StackBounds stack_bounds;
+// It is all zero until the thread's first call. This model spares a shared library a function call for each use.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread own_thread;
 
-uintptr_t FindStackLimit(uintptr_t stack_pointer);
-// Frees the call's exceptions, and yields the one that it ended with, or null.
+// For a call that cannot use that one: the first, one on a coroutine's stack, or one from a signal handler that
+// interrupts another. `spare` lies on the stack.
+void PrepareSpare(Thread& spare);
+// Ends a call that made exceptions, and yields the one that it ended with, or null.
 std::unique_ptr<Exception> TakeException(Thread& thread);
 
 // Saves C's registers around the call.
@@ -77,25 +78,27 @@ extern "C" ResultRegisters FathomBareEnter(uint64_t, uint64_t, uint64_t, uint64_
 // Runs the code on the calling thread. Yields the exception that it ended with, or null.
 [[gnu::always_inline]] inline std::unique_ptr<Exception> Enter(const Entry& entry, const CallFrame& frame,
                                                                ResultRegisters& result) {
-  Thread thread;
-  const auto here = reinterpret_cast<uintptr_t>(&thread);
-  const StackBounds bounds = stack_bounds;
-  thread.stack_limit = bounds.limit;
-  if (here - bounds.limit >= bounds.size_above_limit) [[unlikely]]
-    thread.stack_limit = FindStackLimit(here);
-  thread.entry = &entry;
-  thread.stack_arguments = frame.stack;
-  thread.stack_argument_count = frame.stack_count;
-  thread.pending_exception = nullptr;
-  thread.exceptions = nullptr;
-  thread.stubs = entry.stubs;
+  Thread spare;
+  Thread* thread = &own_thread;
+  const auto here = reinterpret_cast<uintptr_t>(&spare);
+  if (here - thread->stack_limit >= thread->stack_room || thread->entry != nullptr) [[unlikely]] {
+    PrepareSpare(spare);
+    thread = &spare;
+  }
+  thread->entry = &entry;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread->stack_top = here;
+  thread->stack_arguments = frame.stack;
+  thread->stack_argument_count = frame.stack_count;
   const uint64_t* i = frame.integers;
   const double* f = frame.floats;
   result = FathomBareEnter(i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7],
-                           &thread);
-  if (thread.exceptions == nullptr) [[likely]]
-    return nullptr;
-  return TakeException(thread);
+                           thread);
+  if (thread->exceptions != nullptr) [[unlikely]]
+    return TakeException(*thread);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread->entry = nullptr;
+  return nullptr;
 }
 
 }  // namespace fathom::bare

@@ -52,7 +52,7 @@ class ExceptionPool {
   size_t next_sweep_ = 64;
 };
 
-constinit thread_local StackBounds stack_bounds = {};
+constinit thread_local Thread own_thread = {};
 
 extern "C" {
 #pragma GCC visibility push(hidden)
@@ -197,29 +197,36 @@ std::span<const char> FindStack() {
 
 }  // namespace
 
-uintptr_t FindStackLimit(uintptr_t stack_pointer) {
+void PrepareSpare(Thread& spare) {
   constexpr size_t kReserve = host::kStackReserve + kRuntimeStackBytes;
-  if (stack_bounds.limit == 0) {
+  spare = {};
+  for (int i = 0; i < host::kRuntimeCallCount; ++i) spare.stubs[i] = kFathomBareStubs + i * kStubBytes;
+  Thread& own = own_thread;
+  if (own.stack_limit == 0) {
     const std::span<const char> stack = FindStack();
-    stack_bounds = {reinterpret_cast<uintptr_t>(stack.data()) + kReserve,
-                    std::max(stack.size(), kReserve) - kReserve};
+    std::ranges::copy(spare.stubs, own.stubs);
+    own.stack_limit = reinterpret_cast<uintptr_t>(stack.data()) + kReserve;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    own.stack_room = std::max(stack.size(), kReserve) - kReserve;
   }
-  const bool is_own_stack =
-      stack_pointer - (stack_bounds.limit - kReserve) < stack_bounds.size_above_limit + kReserve;
-  return is_own_stack ? stack_bounds.limit : stack_pointer - kForeignStackBytes;
+  const auto here = reinterpret_cast<uintptr_t>(&spare);
+  const bool is_own_stack = here - (own.stack_limit - kReserve) < own.stack_room + kReserve;
+  spare.stack_limit = is_own_stack ? own.stack_limit : here - kForeignStackBytes;
 }
 
 std::unique_ptr<Exception> TakeException(Thread& thread) {
-  const std::unique_ptr<ExceptionPool> exceptions(thread.exceptions);
-  const ThrowableObject* thrown = thread.pending_exception;
+  const std::unique_ptr<ExceptionPool> exceptions(std::exchange(thread.exceptions, nullptr));
+  const ThrowableObject* thrown = std::exchange(thread.pending_exception, nullptr);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread.entry = nullptr;
   if (thrown == nullptr) return nullptr;
-  return std::make_unique<Exception>(Exception{
-      bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
+  return std::make_unique<Exception>(
+      Exception{bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
 }
 
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer) {
   uint64_t* const arguments = thread->runtime_arguments;
-  const std::span<const uintptr_t> stack(stack_pointer, reinterpret_cast<const uintptr_t*>(thread));
+  const std::span<const uintptr_t> stack(stack_pointer, reinterpret_cast<const uintptr_t*>(thread->stack_top));
   if (thread->exceptions == nullptr) thread->exceptions = new ExceptionPool;
   ExceptionPool* const exceptions = thread->exceptions;
   const auto raise = [&](absl::string_view name) {
@@ -245,8 +252,7 @@ bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* st
 }
 
 Entry EntryOf(BareHost& host, const void* code) {
-  Entry entry = {host.target().Has(host::CpuFeature::kAvx512), code, &host, {}, {}};
-  for (int i = 0; i < host::kRuntimeCallCount; ++i) entry.stubs[i] = kFathomBareStubs + i * kStubBytes;
+  Entry entry = {host.target().Has(host::CpuFeature::kAvx512), code, &host, {}};
   for (size_t kind = 0; kind < std::size(entry.array_classes); ++kind) {
     entry.array_classes[kind] =
         static_cast<const Class*>(host.PrimitiveArrayOf(static_cast<JavaKind>(kind)))->record->address();

@@ -3,13 +3,11 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/classes/class.h"
-#include "runtime/threads/inflated_monitor.h"
-#include "runtime/threads/mark_word.h"
 #include "runtime/tiering/calls.h"
 #include "runtime/tiering/deoptimization.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/stub_assembler.h"
+#include "runtime/tiering/lock_stubs.h"
 
 namespace fathom::vm {
 namespace {
@@ -150,135 +148,8 @@ class StubGenerator : public StubAssembler {
   }
 
   void RuntimeCallEntry(RuntimeCall call) {
-    if (call == RuntimeCall::kLock) TryLock();
-    if (call == RuntimeCall::kUnlock) TryUnlock();
     push(static_cast<uint32_t>(call));
     jmp(call_runtime_);
-  }
-
-  // The fast paths of locks keep their registers in the red zone.
-  void SaveScratch() {
-    mov(qword[rsp - 8], rax);
-    mov(qword[rsp - 16], rcx);
-    mov(qword[rsp - 24], rdx);
-  }
-
-  void RestoreScratch() {
-    mov(rax, qword[rsp - 8]);
-    mov(rcx, qword[rsp - 16]);
-    mov(rdx, qword[rsp - 24]);
-  }
-
-  void ReturnFromFastPath() {
-    RestoreScratch();
-    clc();
-    ret();
-  }
-
-  // Of the object in ecx. Below means that locks of its class may be reserved.
-  void CompareRevocations() {
-    mov(edx, dword[rcx * 8 + kClassOffset]);
-    cmp(byte[rdx + offsetof(Class, shape) + offsetof(Shape, lock_revocations)], MarkWord::kMaxRevocations);
-  }
-
-  // As MonitorEnter does it. Falls through if that is needed after all.
-  void TryLock() {
-    const Xbyak::Address mark = dword[rcx * 8 + kMarkOffset];
-    const Xbyak::Address lock_id = dword[r15 + offsetof(Thread, lock_id)];
-    Label add_hold, not_reserved, not_mine, compare_and_set, inflated, taken, slow;
-    SaveScratch();
-    mov(ecx, dword[r15 + offsetof(Thread, runtime_arguments)]);
-    mov(eax, mark);
-    mov(edx, lock_id);
-    xor_(edx, eax);
-    and_(edx, ~MarkWord::kAgeMask);
-    jnz(not_reserved);
-    CompareRevocations();
-    jae(compare_and_set);
-    L(add_hold);
-    add(eax, MarkWord::kOneHold);
-    mov(mark, eax);
-    ReturnFromFastPath();
-
-    L(not_reserved);
-    test(edx, ~MarkWord::kHoldsMask);
-    jnz(not_mine);
-    cmp(edx, MarkWord::kHoldsMask);
-    jne(add_hold);
-
-    L(not_mine);
-    test(eax, MarkWord::kInflatedTag);
-    jnz(inflated);
-    test(eax, MarkWord::kHoldsMask | MarkWord::kTagMask);
-    jnz(slow);
-    test(eax, MarkWord::kOwnerMask);
-    jz(compare_and_set);
-    CompareRevocations();
-    jb(slow);
-    L(compare_and_set);
-    mov(edx, eax);
-    and_(edx, MarkWord::kAgeMask);
-    add(edx, lock_id);
-    add(edx, MarkWord::kOneHold);
-    lock();
-    cmpxchg(mark, edx);
-    jnz(slow);
-    ReturnFromFastPath();
-
-    L(inflated);
-    and_(eax, MarkWord::kPayloadMask);
-    mov(ecx, eax);
-    xor_(eax, eax);
-    mov(edx, lock_id);
-    lock();
-    cmpxchg(dword[rcx + offsetof(Monitor, lock)], edx);
-    jz(taken);
-    cmp(eax, edx);
-    jne(slow);
-    inc(dword[rcx + offsetof(Monitor, recursions)]);
-    L(taken);
-    ReturnFromFastPath();
-    L(slow);
-    RestoreScratch();
-  }
-
-  void TryUnlock() {
-    const Xbyak::Address mark = dword[rcx * 8 + kMarkOffset];
-    Label inflated, outermost, released, slow;
-    mov(qword[rsp - 16], rcx);
-    mov(ecx, dword[r15 + offsetof(Thread, runtime_arguments)]);
-    test(mark, MarkWord::kInflatedTag);
-    jnz(inflated);
-    sub(mark, MarkWord::kOneHold);  // It does not borrow, so the carry flag is clear.
-    mov(rcx, qword[rsp - 16]);
-    ret();
-
-    L(inflated);
-    mov(qword[rsp - 8], rax);
-    mov(qword[rsp - 24], rdx);
-    mov(ecx, mark);
-    and_(ecx, MarkWord::kPayloadMask);
-    mov(edx, dword[rcx + offsetof(Monitor, recursions)]);
-    test(edx, edx);
-    jz(outermost);
-    dec(dword[rcx + offsetof(Monitor, recursions)]);
-    ReturnFromFastPath();
-    L(outermost);
-    cmp(qword[rcx + offsetof(Monitor, notified)], rdx);
-    jne(slow);
-    mov(dword[rcx + offsetof(Monitor, lock)], edx);
-    cmp(dword[rcx + offsetof(Monitor, needs_wake)], edx);
-    je(released);
-    // The runtime wakes a sleeper as it unlocks. If another thread has the lock by now, that one will.
-    xor_(eax, eax);
-    mov(edx, dword[r15 + offsetof(Thread, lock_id)]);
-    lock();
-    cmpxchg(dword[rcx + offsetof(Monitor, lock)], edx);
-    jz(slow);
-    L(released);
-    ReturnFromFastPath();
-    L(slow);
-    RestoreScratch();
   }
 
   const int vector_registers_;
@@ -290,7 +161,8 @@ class StubGenerator : public StubAssembler {
 
 bool GenerateStubs(bool has_avx512) {
   std::vector<uint8_t> buffer(kBufferSize);
-  return StubGenerator(buffer, has_avx512).Generate();
+  return StubGenerator(buffer, has_avx512).Generate() && AddFastPathOfLocks(RuntimeCall::kLock) &&
+ AddFastPathOfLocks(RuntimeCall::kUnlock);
 }
 
 }  // namespace fathom::vm

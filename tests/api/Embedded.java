@@ -18,6 +18,14 @@ public class Embedded {
     }
 
     static native String describe(Object object, float weight);
+    static native int measureThroughJni();
+
+    static int measureOnAnotherThread() throws Exception {
+        var task = new java.util.concurrent.FutureTask<>(Embedded::measureThroughJni);
+        new Thread(task).start();
+        return task.get();
+    }
+
     static native int sum(int[] values);
 
     static String describeAll(int count) {

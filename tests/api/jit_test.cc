@@ -1,8 +1,13 @@
 #include "fathom/jit.h"
 
 #include <malloc.h>
+#include <ucontext.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -69,6 +74,35 @@ TEST(JitTest, AnExceptionIsAStatus) {
   EXPECT_EQ(ThrownClass(jit.Compile<int32_t(int32_t)>("Api::endless").value()(0).status()),
             "java.lang.StackOverflowError");
   EXPECT_EQ(ThrownClass(absl::AbortedError("other")), std::nullopt);
+}
+
+TEST(JitTest, ASignalHandlerMayCallDuringACall) {
+  Jit jit = NewJit();
+  static const auto twice = jit.Compile<int32_t(int32_t)>("Api::twice").value();
+  static volatile std::sig_atomic_t doubled = 0;
+  const auto fibonacci = jit.Compile<int64_t(int32_t)>("Api::fibonacci").value();
+  const auto endless = jit.Compile<int32_t(int32_t)>("Api::endless").value();
+  std::signal(SIGALRM, [](int) { doubled = twice(doubled / 2 + 1).value_or(0); });
+  ualarm(200, 200);
+  while (doubled < 100) {
+    ASSERT_EQ(fibonacci(25).value(), 75025);
+    ASSERT_EQ(ThrownClass(endless(0).status()), "java.lang.StackOverflowError");
+  }
+  ualarm(0, 0);
+}
+
+TEST(JitTest, ACoroutinesStackHasItsOwnLimit) {
+  static const auto endless = NewJit().Compile<int32_t(int32_t)>("Api::endless").value();
+  static std::optional<std::string> thrown;
+  std::vector<char> stack(256 << 10);
+  ucontext_t caller;
+  ucontext_t coroutine;
+  getcontext(&coroutine);
+  coroutine.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  coroutine.uc_link = &caller;
+  makecontext(&coroutine, [] { thrown = ThrownClass(endless(0).status()); }, 0);
+  swapcontext(&caller, &coroutine);
+  EXPECT_EQ(thrown, "java.lang.StackOverflowError");
 }
 
 TEST(JitTest, BadInputIsAnError) {

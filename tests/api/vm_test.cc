@@ -4,6 +4,7 @@
 #include <string>
 #include <thread>
 #include <vector>
+#include <jni.h>
 
 #include "absl/strings/str_cat.h"
 #include "fathom/c_vm.h"
@@ -121,6 +122,18 @@ TEST(Vm, BoundNativesCallBackAndThrow) {
   EXPECT_TRUE(TheVm().Bind<std::string(Object, float)>("Embedded::describe", describe).ok());
   EXPECT_EQ(Find<std::string(int32_t)>("Embedded::describeAll")(20000).value(), "19999 weighs 0.5, nothing");
   EXPECT_FALSE(TheVm().Bind<std::string()>("Embedded::nothing", [] { return ""; }).ok());
+}
+
+TEST(Vm, ABoundNativeMayUseJni) {
+  const auto measure = []() -> int32_t {
+    JavaVM* vm = nullptr;
+    JNIEnv* env = nullptr;
+    JNI_GetCreatedJavaVMs(&vm, 1, nullptr);
+    vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_10);
+    return env->GetStringLength(env->NewStringUTF("seven"));
+  };
+  EXPECT_TRUE(TheVm().Bind<int32_t()>("Embedded::measureThroughJni", measure).ok());
+  EXPECT_EQ(Find<int32_t()>("Embedded::measureOnAnotherThread")().value(), 5);
 }
 
 TEST(Vm, ManyThreadsCall) {

@@ -121,12 +121,10 @@ Ref NewLocalRef(Thread*, Ref object) { return object; }
 jobject NewGlobalRef(Thread*, Ref object) { return object ? JniObject(NewGlobalHandle(object)) : nullptr; }
 jweak NewWeakGlobalRef(Thread*, Ref object) { return object ? JniObject(NewWeakHandle(object)) : nullptr; }
 
+// For weak ones too, since libraries confuse the kinds. A table must never come to reuse a slot that is not its own.
 void DeleteGlobalRef(Thread*, Handle handle) {
-  if (handle.slot() != nullptr) DeleteGlobalHandle(handle);
-}
-
-void DeleteWeakGlobalRef(Thread*, Handle handle) {
-  if (handle.slot() != nullptr) DeleteWeakHandle(handle);
+  if (IsGlobalHandle(handle.slot()) && !handle.is_null()) DeleteGlobalHandle(handle);
+  if (IsWeakHandle(handle.slot())) DeleteWeakHandle(handle);
 }
 
 bool IsSameObject(Thread*, Ref first, Ref second) { return first == second; }
@@ -206,7 +204,7 @@ JNINativeInterface_ MakeTable() {
   Fill<NewGlobalRef>(table.NewGlobalRef);
   Fill<DeleteGlobalRef>(table.DeleteGlobalRef);
   Fill<NewWeakGlobalRef>(table.NewWeakGlobalRef);
-  Fill<DeleteWeakGlobalRef>(table.DeleteWeakGlobalRef);
+  Fill<DeleteGlobalRef>(table.DeleteWeakGlobalRef);
   Fill<IsSameObject>(table.IsSameObject);
   Fill<GetObjectRefType>(table.GetObjectRefType);
 

@@ -59,7 +59,7 @@ TEST(Programs, NativesFromCompiledCode) {
   EXPECT_THAT(expected, ::testing::EndsWith("\n[0]"));
   EXPECT_EQ(Fathom("-Xbatch -XX:+DeoptimizeALot -XX:Tier4InvocationThreshold=200 " + arguments), expected);
   EXPECT_EQ(Fathom(arguments + " hoard"),
-            "hoard threw java.lang.OutOfMemoryError: too many JNI local references\nafter: [fine]\n[0]");
+            "hoard threw java.lang.OutOfMemoryError: too many JNI local references\nafter: [fine true]\n[0]");
 }
 
 TEST(Programs, ClosingASharedScope) {

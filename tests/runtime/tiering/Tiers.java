@@ -28,6 +28,35 @@ public class Tiers {
         return sum;
     }
 
+    static int quotient(int divisor) {
+        return 1 / divisor;
+    }
+
+    static String failures() {
+        ArithmeticException last = null;
+        for (int i = 0; i < 200_000; i++) {
+            try {
+                quotient(i & 1);
+            } catch (ArithmeticException e) {
+                last = e;
+            }
+        }
+        last.addSuppressed(new Error());
+        return last + " " + (last.getStackTrace().length > 0) + " " + last.getCause();
+    }
+
+    static int ignoredFailures() {
+        int failures = 0;
+        for (int i = 0; i < 50_000; i++) {
+            try {
+                quotient(i & 1);
+            } catch (ArithmeticException e) {
+                failures++;
+            }
+        }
+        return failures;
+    }
+
     static int measureBoth(Shape first, Shape second) {
         return first.area() + second.area();
     }

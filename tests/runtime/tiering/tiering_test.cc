@@ -1,5 +1,6 @@
 // The tiers and the collector, as a user sees them through their options.
 #include <string>
+#include <algorithm>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -94,6 +95,22 @@ TEST(Optimizer, LoadsANumbersBytesAtOnce) {
   const std::string log =
       Play("bytes", "-Xbatch -XX:+VerifyGraph -XX:CompileCommand=PrintIdeal,Tiers::unpack");
   EXPECT_THAT(log, AllOf(HasSubstr("ReverseBytes"), EndsWith(Play("bytes", "-Xint"))));
+}
+
+TEST(Exceptions, AHotOneIsWholeUnlessAskedOtherwise) {
+  EXPECT_EQ(Play("failures", "-Xbatch"), "java.lang.ArithmeticException: / by zero true null\n[0]");
+  EXPECT_EQ(Play("failures", "-Xbatch -XX:+OmitStackTraceInFastThrow"),
+            "java.lang.ArithmeticException false null\n[0]");
+}
+
+TEST(Exceptions, AnIgnoredOneIsNeverMade) {
+  const std::string options = "-Xbatch -Xmn1m -XX:+PrintGC ";
+  const auto collections = [&](const std::string& more) {
+    const std::string log = Play("ignoredFailures", options + more);
+    EXPECT_THAT(log, EndsWith("25000\n[0]"));
+    return std::ranges::count(log, '\n');
+  };
+  EXPECT_LT(collections(""), collections("-XX:-ElideIgnoredExceptions"));
 }
 
 TEST(Deoptimization, ALostBetIsNotMadeAgain) {

@@ -18,6 +18,7 @@ public class HotNatives {
     static native void rebind(int value);
     static native int recurse(int depth);
     static native int hoard();
+    static native boolean survivesConfusion();
 
     static void moveObjects(int index) {
         if (index == 7) System.out.println(Arrays.toString(Arrays.copyOf(new Throwable().getStackTrace(), 2)));
@@ -52,7 +53,7 @@ public class HotNatives {
         System.load(args[0]);
         if (args.length > 1) {
             Show.value("hoard", HotNatives::hoard);
-            Show.value("after", () -> failIf(false));
+            Show.value("after", () -> failIf(false) + " " + survivesConfusion());
             return;
         }
         Thread collector = new Thread(() -> {
