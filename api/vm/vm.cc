@@ -24,10 +24,10 @@
 #include "runtime/interpreter/frame.h"
 #include "runtime/jdk/jdk_objects.h"
 #include "runtime/jdk/jni/functions.h"
+#include "runtime/jdk/jni/local_frame.h"
 #include "runtime/jdk/native_call.h"
 #include "runtime/jdk/vm_state.h"
 #include "runtime/jdk/well_known.h"
-#include "runtime/jdk/jni/local_frame.h"
 
 namespace fathom {
 namespace {

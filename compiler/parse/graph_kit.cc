@@ -101,8 +101,8 @@ Node* GraphKit::Require(Condition condition, Failure failure, Node* first, Node*
   return control();
 }
 
-// With no constructor run, a Throwable has no message, and a stack trace that stays empty. The optimizer throws
-// only where it has lost its bet that the check holds.
+// With no constructor run, a Throwable has no message, and a stack trace that stays empty. The optimizer
+// throws only where it has lost its bet that the check holds.
 bool GraphKit::ThrowsBlankExceptions() const {
   return graph().options().omit_stack_traces && is_optimizing() && graph().capabilities().deoptimization;
 }

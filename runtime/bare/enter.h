@@ -61,11 +61,12 @@ struct ResultRegisters {
   double floating;
 };
 
-// It is all zero until the thread's first call. This model spares a shared library a function call for each use.
+// It is all zero until the thread's first call. This model spares a shared library a function call for each
+// use.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread own_thread;
 
-// For a call that cannot use that one: the first, one on a coroutine's stack, or one from a signal handler that
-// interrupts another. `spare` lies on the stack.
+// For a call that cannot use that one: the first, one on a coroutine's stack, or one from a signal handler
+// that interrupts another. `spare` lies on the stack.
 void PrepareSpare(Thread& spare);
 // Ends a call that made exceptions, and yields the one that it ended with, or null.
 std::unique_ptr<Exception> TakeException(Thread& thread);

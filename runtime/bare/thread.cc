@@ -220,13 +220,14 @@ std::unique_ptr<Exception> TakeException(Thread& thread) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   thread.entry = nullptr;
   if (thrown == nullptr) return nullptr;
-  return std::make_unique<Exception>(
-      Exception{bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
+  return std::make_unique<Exception>(Exception{
+      bytecode::ExternalName(ClassRecord::At(thrown->header.klass).klass->name), MessageOf(*thrown)});
 }
 
 bool FathomBareRuntimeCall(Thread* thread, RuntimeCall call, const uintptr_t* stack_pointer) {
   uint64_t* const arguments = thread->runtime_arguments;
-  const std::span<const uintptr_t> stack(stack_pointer, reinterpret_cast<const uintptr_t*>(thread->stack_top));
+  const std::span<const uintptr_t> stack(stack_pointer,
+                                         reinterpret_cast<const uintptr_t*>(thread->stack_top));
   if (thread->exceptions == nullptr) thread->exceptions = new ExceptionPool;
   ExceptionPool* const exceptions = thread->exceptions;
   const auto raise = [&](absl::string_view name) {

@@ -1,5 +1,5 @@
-// The fast paths of locking and unlocking, which compiled code reaches as runtime calls. They do in machine code
-// what monitor.cc does when it need not wait, and preserve every register.
+// The fast paths of locking and unlocking, which compiled code reaches as runtime calls. They do in machine
+// code what monitor.cc does when it need not wait, and preserve every register.
 #pragma once
 
 #include "compiler/host/runtime_call.h"

@@ -5,9 +5,9 @@
 
 #include "runtime/tiering/calls.h"
 #include "runtime/tiering/deoptimization.h"
+#include "runtime/tiering/lock_stubs.h"
 #include "runtime/tiering/runtime_calls.h"
 #include "runtime/tiering/stub_assembler.h"
-#include "runtime/tiering/lock_stubs.h"
 
 namespace fathom::vm {
 namespace {
@@ -162,7 +162,7 @@ class StubGenerator : public StubAssembler {
 bool GenerateStubs(bool has_avx512) {
   std::vector<uint8_t> buffer(kBufferSize);
   return StubGenerator(buffer, has_avx512).Generate() && AddFastPathOfLocks(RuntimeCall::kLock) &&
- AddFastPathOfLocks(RuntimeCall::kUnlock);
+         AddFastPathOfLocks(RuntimeCall::kUnlock);
 }
 
 }  // namespace fathom::vm

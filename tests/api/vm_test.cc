@@ -1,10 +1,10 @@
 #include "fathom/vm.h"
 
+#include <jni.h>
 #include <cstdint>
 #include <string>
 #include <thread>
 #include <vector>
-#include <jni.h>
 
 #include "absl/strings/str_cat.h"
 #include "fathom/c_vm.h"

@@ -121,7 +121,8 @@ Ref NewLocalRef(Thread*, Ref object) { return object; }
 jobject NewGlobalRef(Thread*, Ref object) { return object ? JniObject(NewGlobalHandle(object)) : nullptr; }
 jweak NewWeakGlobalRef(Thread*, Ref object) { return object ? JniObject(NewWeakHandle(object)) : nullptr; }
 
-// For weak ones too, since libraries confuse the kinds. A table must never come to reuse a slot that is not its own.
+// For weak ones too, since libraries confuse the kinds. A table must never come to reuse a slot that is not
+// its own.
 void DeleteGlobalRef(Thread*, Handle handle) {
   if (IsGlobalHandle(handle.slot()) && !handle.is_null()) DeleteGlobalHandle(handle);
   if (IsWeakHandle(handle.slot())) DeleteWeakHandle(handle);

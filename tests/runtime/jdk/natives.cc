@@ -236,7 +236,8 @@ jint Java_HotNatives_hoard(JNIEnv* env, jclass klass) {
 // Deletes references as the wrong kind, or twice, and then sees whether new ones hold.
 jboolean Java_HotNatives_survivesConfusion(JNIEnv* env, jclass klass) {
   jobject twice = env->NewGlobalRef(klass);
-  for (jobject confused : {env->NewWeakGlobalRef(klass), jobject{klass}, twice, twice}) env->DeleteGlobalRef(confused);
+  for (jobject confused : {env->NewWeakGlobalRef(klass), jobject{klass}, twice, twice})
+    env->DeleteGlobalRef(confused);
   std::vector<jobject> made;
   for (int i = 0; i < 4; ++i) made.push_back(env->NewGlobalRef(klass));
   return std::ranges::all_of(made, [&](jobject one) {

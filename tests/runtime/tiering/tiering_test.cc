@@ -1,6 +1,6 @@
 // The tiers and the collector, as a user sees them through their options.
-#include <string>
 #include <algorithm>
+#include <string>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
