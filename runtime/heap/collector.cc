@@ -126,7 +126,7 @@ void Collector::CollectYoung() {
   HeapSizing::YoungCollection collection = {.eden = generations.eden.used(),
                                             .earlier_survivors = generations.survivors.used(),
                                             .running_nanoseconds = start - last_end_};
-  collection.aged = Scavenge(sizing_.tenuring_age());
+  collection.aged = Scavenge(sizing_.tenuring());
   Count(young_, start);
   collection.survivors = generations.survivors.used();
   collection.promoted = generations.old.used() - old_before;

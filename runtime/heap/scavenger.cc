@@ -97,10 +97,10 @@ struct EvacuatedRange {
 
 class Scavenger final : public RootVisitor, public Tracer {
  public:
-  explicit Scavenger(uint32_t tenuring_age) : tenuring_age_(tenuring_age) {}
-
-  size_t Run() {
+  size_t Run(Tenuring tenuring) {
+    tenuring_age_ = tenuring.is_eager ? 0 : tenuring.age;
     ScanDirtyCards();
+    tenuring_age_ = tenuring.age;
     VisitRoots(*this);
     HandleTable::Global().ForEachYoung([&](Ref& slot) { Visit(slot); });
     MetadataSpaces::VisitYoungRoots(*this);
@@ -128,6 +128,13 @@ class Scavenger final : public RootVisitor, public Tracer {
   void Resurrect(Ref& slot) override { Visit(slot); }
 
  private:
+  // What changes with every object. Drain keeps it in locals, which stores to the heap cannot alias.
+  struct Progress {
+    char* survivor_top;
+    char* old_top;
+    size_t aged_bytes;
+  };
+
   static Ref CopyOf(Ref object) { return object.klass() == nullptr ? object.GetRef(kMarkOffset) : nullptr; }
 
   static void Store(Ref& slot, Ref object) {
@@ -135,11 +142,10 @@ class Scavenger final : public RootVisitor, public Tracer {
     if (generations.IsYoung(object) && generations.IsInOld(&slot)) DirtyCard(&slot);
   }
 
-  // What changes with every object is in locals here, where stores to the heap cannot alias it.
   [[FATHOM_COLLECTOR_LOOP]] void Drain() {
     const EvacuatedRange evacuated = evacuated_;
     Ref** top = pending_;
-    Tops tops = {generations.next_survivors.top, generations.old.top, aged_bytes_};
+    Progress progress = {generations.next_survivors.top, generations.old.top, aged_bytes_};
     const auto push = [&](Ref& slot) {
       if (!evacuated.Holds(slot)) return;
       __builtin_prefetch(slot.address(), 1);
@@ -157,33 +163,27 @@ class Scavenger final : public RootVisitor, public Tracer {
         continue;
       }
       const Shape& shape = object.klass()->shape;
-      const Ref copy = Copy(object, shape, tops);
+      const Ref copy = Copy(object, shape, progress);
       Store(slot, copy);
       PushSlots(copy, shape, long_runs_, [&] { return references_.Discover(copy, shape.kind); }, push);
     }
     pending_ = work_list_;
-    generations.next_survivors.top = tops.survivors;
-    generations.old.top = tops.old;
-    aged_bytes_ = tops.aged_bytes;
+    generations.next_survivors.top = progress.survivor_top;
+    generations.old.top = progress.old_top;
+    aged_bytes_ = progress.aged_bytes;
   }
 
-  struct Tops {
-    char* survivors;
-    char* old;
-    size_t aged_bytes;
-  };
-
-  [[gnu::always_inline]] Ref Copy(Ref object, const Shape& shape, Tops& tops) const {
+  [[gnu::always_inline]] Ref Copy(Ref object, const Shape& shape, Progress& progress) const {
     const size_t size = SizeOf(object, shape);
     const uint32_t klass = object.Get<uint32_t>(kClassOffset);
     MarkWord mark = {object.Get<uint32_t>(kMarkOffset)};
-    tops.aged_bytes += mark.age() != 0 ? size : 0;
+    progress.aged_bytes += mark.age() != 0 ? size : 0;
     char* address;
-    if (mark.age() < tenuring_age_ && tops.survivors + size <= generations.next_survivors.end) {
-      address = std::exchange(tops.survivors, tops.survivors + size);
+    if (mark.age() < tenuring_age_ && progress.survivor_top + size <= generations.next_survivors.end) {
+      address = std::exchange(progress.survivor_top, progress.survivor_top + size);
       mark = mark.Older();
     } else {
-      address = std::exchange(tops.old, tops.old + size);
+      address = std::exchange(progress.old_top, progress.old_top + size);
       generations.NoteOldObject(address, size);
     }
     CopyBody(address, object.address(), size);
@@ -254,7 +254,7 @@ class Scavenger final : public RootVisitor, public Tracer {
     }
   }
 
-  const uint32_t tenuring_age_;
+  uint32_t tenuring_age_ = 0;
   const EvacuatedRange evacuated_ = EvacuatedRange::Current();
   Ref** const work_list_ = WorkListMemory::Get().start();
   Ref** pending_ = work_list_;
@@ -265,10 +265,10 @@ class Scavenger final : public RootVisitor, public Tracer {
 
 }  // namespace
 
-size_t Scavenge(uint32_t tenuring_age) {
+size_t Scavenge(Tenuring tenuring) {
   Generations& heap = generations;
   heap.PrepareCards(heap.eden.used() + heap.survivors.used());
-  const size_t aged_bytes = Scavenger(tenuring_age).Run();
+  const size_t aged_bytes = Scavenger().Run(tenuring);
   WorkListMemory::Get().Trim();
   heap.EmptyYoung();
   std::swap(heap.survivors, heap.next_survivors);

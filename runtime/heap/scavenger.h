@@ -6,9 +6,17 @@
 
 namespace fathom::vm {
 
-// Copies the live young objects, and leaves eden empty. One that has survived `tenuring_age` times, or does
-// not fit among the survivors, is promoted. The world is stopped. Returns how many bytes of the earlier
-// survivors were still alive.
-size_t Scavenge(uint32_t tenuring_age);
+// Which objects are promoted, beside those that do not fit among the survivors.
+struct Tenuring {
+  // Those that have survived this often.
+  uint32_t age = 0;
+  // Also all that old objects reach. What only a stack reaches is spared: it is apt to die next, and would
+  // then keep alive whatever had been stored in it.
+  bool is_eager = false;
+};
+
+// Copies the live young objects, and leaves eden empty. The world is stopped. Returns how many bytes of the
+// earlier survivors were still alive.
+size_t Scavenge(Tenuring tenuring);
 
 }  // namespace fathom::vm

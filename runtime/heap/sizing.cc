@@ -23,6 +23,7 @@ constexpr double kShrinkingOverhead = 0.003;
 // Such a pause costs less than the cache misses of filling the smallest eden's worth of main memory.
 constexpr int64_t kCheapPauseNanoseconds = 120'000;
 constexpr uint32_t kCheapPausesToShrink = 3;
+constexpr int64_t kFaultNanosecondsPerMegabyte = 400'000;
 
 // A program's first few large arrays tend to last, and are not worth copying. Later ones tend to die.
 constexpr size_t kLastingLargeBytes = 32 * kMegabyte;
@@ -30,7 +31,7 @@ constexpr uint32_t kMaxStreak = 16;
 
 }  // namespace
 
-HeapSizing::HeapSizing(const Settings& settings) : settings_(settings), tenuring_age_(MarkWord::kMaxAge) {
+HeapSizing::HeapSizing(const Settings& settings) : settings_(settings), tenuring_{.age = MarkWord::kMaxAge} {
   max_eden_ = std::min(EdenIn(settings.max / 3), kMaxEden);
   min_eden_ = std::min(max_eden_, kUsualEden);
   if (settings.young != 0) {
@@ -82,12 +83,19 @@ size_t HeapSizing::LargestYoungObject(size_t large_bytes) const {
 
 void HeapSizing::WidenEdenFor(size_t bytes) { SetEden(std::max(eden_, 4 * bytes)); }
 
-// It does not while the program builds something to last.
+// It does not while the program builds something to last. Memory that the user asked for is worth the try.
 bool HeapSizing::MayLargerEdenHelp(const YoungCollection& collection) const {
-  if (do_promoted_die_) return true;
+  if (do_promoted_die_ || eden_ < EdenIn(settings_.initial / 3)) return true;
   const size_t fresh_survivors = collection.survivors + collection.promoted - collection.aged;
   const bool is_modest = eden_ < std::max(kModestEden, live_ / 16);
   return fresh_survivors < collection.eden / 2 && (streak_length_ == 0 || is_modest);
+}
+
+// Fresh memory is slow to fault in, so it is taken only once the pauses have cost as much.
+bool HeapSizing::HasPaidForGrowth() const {
+  const size_t doubled = std::min(2 * eden_, eden_limit_);
+  const auto fresh_megabytes = static_cast<int64_t>((doubled - std::min(doubled, touched_eden_)) / kMegabyte);
+  return paused_since_growth_ > fresh_megabytes * kFaultNanosecondsPerMegabyte;
 }
 
 void HeapSizing::AdaptEden(const YoungCollection& collection) {
@@ -97,12 +105,18 @@ void HeapSizing::AdaptEden(const YoungCollection& collection) {
   if (cheap_pauses_ >= kCheapPausesToShrink) {
     SetEden(eden_ / 2);
     overhead_ = 0;
+    paused_since_growth_ = 0;
     return;
   }
   const auto pause = static_cast<double>(collection.pause_nanoseconds);
   overhead_ = (3 * overhead_ + pause / (pause + static_cast<double>(collection.running_nanoseconds) + 1)) / 4;
   const size_t before = eden_;
-  if (overhead_ > kGrowingOverhead && cheap_pauses_ == 0 && MayLargerEdenHelp(collection)) SetEden(eden_ * 2);
+  paused_since_growth_ += collection.pause_nanoseconds;
+  if (overhead_ > kGrowingOverhead && cheap_pauses_ == 0 && HasPaidForGrowth() &&
+      MayLargerEdenHelp(collection)) {
+    SetEden(eden_ * 2);
+    paused_since_growth_ = 0;
+  }
   if (overhead_ < kShrinkingOverhead) SetEden(eden_ / 2);
   // If what survives stays the same, the overhead changes in proportion.
   if (eden_ != before) overhead_ *= static_cast<double>(before) / static_cast<double>(eden_);
@@ -114,11 +128,13 @@ void HeapSizing::AdaptTenuring(const YoungCollection& collection) {
   } else if (collection.earlier_survivors != 0) {
     const bool are_long_lived =
         collection.earlier_survivors > eden_ / 64 && collection.aged > collection.earlier_survivors / 16 * 15;
-    streak_left_ = streak_length_ = are_long_lived ? std::clamp(2 * streak_length_, 1u, kMaxStreak) : 0;
+    streak_length_ = are_long_lived ? std::clamp(2 * streak_length_, 1u, kMaxStreak) : 0;
+    // An ordinary collection ends the streak, and leaves survivors to judge by.
+    if (are_long_lived) streak_left_ = streak_length_ + 1;
   }
   // Where much survives, copying it again and again is a waste.
   const bool are_many = collection.survivors > eden_ / kSurvivorRatio / 2;
-  tenuring_age_ = streak_left_ != 0 ? 0 : are_many ? 1 : MarkWord::kMaxAge;
+  tenuring_ = {.age = are_many ? 1 : MarkWord::kMaxAge, .is_eager = streak_left_ > 1};
 }
 
 }  // namespace fathom::vm

@@ -9,6 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/heap/scavenger.h"
+
 namespace fathom::vm {
 
 // A survivor space is this fraction of eden.
@@ -58,7 +60,7 @@ class HeapSizing {
   size_t old_limit() const { return budget_ - YoungSize(touched_eden_); }
   // What the next young collection is likely to promote.
   size_t expected_promotion() const { return expected_promotion_; }
-  uint32_t tenuring_age() const { return tenuring_age_; }
+  Tenuring tenuring() const { return tenuring_; }
 
  private:
   static size_t YoungSize(size_t eden) { return eden + 2 * (eden / kSurvivorRatio); }
@@ -67,6 +69,7 @@ class HeapSizing {
   void SetBudget(size_t live);
   void SetEden(size_t bytes);
   bool MayLargerEdenHelp(const YoungCollection& collection) const;
+  bool HasPaidForGrowth() const;
   void AdaptEden(const YoungCollection& collection);
   void AdaptTenuring(const YoungCollection& collection);
 
@@ -85,12 +88,13 @@ class HeapSizing {
   double overhead_ = 0;
   // How many pauses in a row were so short that eden had better stay in the cache.
   uint64_t cheap_pauses_ = 0;
+  int64_t paused_since_growth_ = 0;
   // The last full collection freed much of what had been promoted.
   bool do_promoted_die_ = false;
 
-  uint32_t tenuring_age_ = 0;
+  Tenuring tenuring_;
   size_t expected_promotion_ = 0;
-  // While survivors prove long-lived, ever longer streaks of collections promote everything.
+  // While survivors prove long-lived, ever longer streaks of collections promote eagerly.
   uint32_t streak_length_ = 0;
   uint32_t streak_left_ = 0;
 };

@@ -125,6 +125,22 @@ public class Heaps {
         return "done";
     }
 
+    /** A promoted holder would, once dead, keep its array alive, which would look like a reason to promote the next. */
+    static String shortLivedHolders() {
+        Object[] lasting = new Object[20_000];
+        for (int i = 0; i < lasting.length; i++) lasting[i] = new byte[1008];
+        long before = 0;
+        for (int i = 0; i < 1200; i++) {
+            if (i == 200) before = used();
+            Object[] holder = new Object[1];
+            holder[0] = new byte[256 << 10];
+        }
+        sink = lasting;
+        return "promoted " + (used() - before > 8 << 20);
+    }
+
+    static long used() { return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory(); }
+
     static String refusesHugeArray() {
         try {
             sink = new long[Integer.MAX_VALUE - 8];

@@ -30,6 +30,10 @@ TEST(Collector, FinalizesOnceAndClearsPhantomsOnlyAfterwards) {
   EXPECT_EQ(Play("resurrection", ""), "true false 42 0\n[0]");
 }
 
+TEST(Collector, DoesNotPromoteWhatOnlyTheStackHolds) {
+  EXPECT_EQ(Play("shortLivedHolders", "-Xint -Xmn6m"), "promoted false\n[0]");
+}
+
 TEST(Allocation, NestedArraysAreTheSameInEveryTier) {
   for (const std::string options : {"-Xint", "-Xbatch -XX:TieredStopAtLevel=1", "-Xbatch -Xmn256k"}) {
     EXPECT_EQ(Play("nestedArrays", options), "[[[0], [0]], [[[0], [0]], [[0], [0]]], [[null]]] -3 -1 7\n[0]");

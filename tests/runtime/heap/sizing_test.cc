@@ -21,7 +21,7 @@ void Collect(HeapSizing& sizing, int times, size_t percent, bool lasts, int64_t 
                                               .pause_nanoseconds = pause,
                                               .running_nanoseconds = kSlow};
     const size_t alive = sizing.eden() / 100 * percent + collection.aged;
-    survivors = sizing.tenuring_age() == 0 ? 0 : std::min(alive, sizing.eden() / kSurvivorRatio);
+    survivors = sizing.tenuring().is_eager ? 0 : std::min(alive, sizing.eden() / kSurvivorRatio);
     collection.survivors = survivors;
     collection.promoted = alive - survivors;
     sizing.AfterYoung(collection);
@@ -41,10 +41,16 @@ TEST(HeapSizing, EdenStaysSmallWhileAllSurvivesUnlessThePromotedDie) {
   HeapSizing sizing(kDefaults);
   Collect(sizing, 20, 95, true);
   EXPECT_EQ(sizing.eden(), 8 * kMegabyte);
-  EXPECT_EQ(sizing.tenuring_age(), 0);
+  EXPECT_TRUE(sizing.tenuring().is_eager);
   sizing.AfterFull(150 * kMegabyte, 20 * kMegabyte);
   Collect(sizing, 20, 95, true);
   EXPECT_GT(sizing.eden(), 48 * kMegabyte);
+}
+
+TEST(HeapSizing, BriefSpellOfCopyingTakesNoFreshMemory) {
+  HeapSizing sizing(kDefaults);
+  Collect(sizing, 3, 10, false, 800'000);
+  EXPECT_EQ(sizing.touched_eden(), 8 * kMegabyte);
 }
 
 TEST(HeapSizing, FixedYoungGenerationKeepsItsSize) {
