@@ -58,6 +58,11 @@ bool IsMagicAccessor(const Class* klass) {
          (klass->super != nullptr && klass->superclass()->is_magic_accessor);
 }
 
+bool IsUnfairLock(const Class* blocker_class) {
+  return IsBootClass(blocker_class, "java/util/concurrent/locks/ReentrantLock$NonfairSync") ||
+         IsBootClass(blocker_class, "java/util/concurrent/locks/ReentrantReadWriteLock$NonfairSync");
+}
+
 bool IsTrulyFinal(const Field* field) {
   const Class* holder = field->owner();
   if (field->is_static) {

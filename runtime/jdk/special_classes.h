@@ -25,4 +25,7 @@ bool IsTrulyFinal(const Field* field);
 
 ClassLoader::Role RoleOfLoader(const Class* loader_class);
 
+// Whether a thread that parks for such an object waits for a lock that any other may take first.
+bool IsUnfairLock(const Class* blocker_class);
+
 }  // namespace fathom::vm

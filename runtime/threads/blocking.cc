@@ -8,6 +8,7 @@
 #include <chrono>
 
 #include "runtime/classes/exceptions.h"
+#include "runtime/jdk/special_classes.h"
 #include "runtime/jdk/well_known.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/safepoint.h"
@@ -24,6 +25,7 @@ constexpr uint32_t kAsleep = 2;
 // Longer than it takes to wake a thread, or two that answer each other would never find the other spinning.
 constexpr int64_t kSpinNanoseconds = 30'000;
 constexpr int kLooksBetweenYields = 24;
+constexpr int64_t kBargingNanoseconds = 10'000;
 // A thread spins only while its debt is low. A failure adds one for each such span that it took, and every
 // wait pays one off. So that span is the most that spinning in vain costs a wait, on average.
 constexpr int64_t kNanosecondsPerDebt = 250;
@@ -61,6 +63,20 @@ bool SleepFor(Permit& permit, int64_t deadline) {
     }
   }
   return permit.exchange(kNoPermit) == kGiven;
+}
+
+// A lock that is not fair goes fastest while one thread keeps it and its cache lines. So a thread that has
+// lost the race stays away for about as long as if it slept, which spares the winner the system call to wake
+// it.
+void StayAway(const Thread* thread, int64_t deadline) {
+  if (thread->spin_debt >= kMaxDebtToSpin) return;
+  const int64_t end = std::min(deadline, DeadlineAfter(kBargingNanoseconds));
+  while (MonotonicNanoseconds() < end) _mm_pause();
+}
+
+bool IsParkingForUnfairLock(const Thread* thread) {
+  const Ref blocker = thread->object ? thread->object.GetRef(known_fields.thread_park_blocker) : Ref();
+  return blocker && IsUnfairLock(blocker.klass());
 }
 
 int64_t MillisecondsSinceEpoch() {
@@ -139,7 +155,9 @@ void Park(Thread* thread, bool is_absolute, int64_t time) {
   const int64_t deadline = is_absolute ? DeadlineAfterMilliseconds(time - MillisecondsSinceEpoch())
                            : time == 0 ? kNever
                                        : DeadlineAfter(time);
+  const bool stays_away = IsParkingForUnfairLock(thread);
   const Blocked blocked(thread, time == 0 ? ThreadStatus::kParked : ThreadStatus::kParkedTimed, nullptr);
+  if (stays_away) StayAway(thread, deadline);
   SpinFor(thread, thread->park_permit, deadline);
   SleepFor(thread->park_permit, deadline);
 }

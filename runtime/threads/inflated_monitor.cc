@@ -15,8 +15,12 @@
 namespace fathom::vm {
 namespace {
 
-constexpr int kFirstPauses = 32;
-constexpr int kLastPauses = 128;
+// A spinner pauses before each look at the lock, and twice as long each time. It starts with a long pause if
+// another thread has met the lock held within kBusyNanoseconds.
+constexpr int kLooks = 3;
+constexpr int kShortPauses = 32;
+constexpr int kLongPauses = 256;
+constexpr uint32_t kBusyNanoseconds = 40'000;
 constexpr int64_t kFirstNapMilliseconds = 1;
 constexpr int64_t kLongestNapMilliseconds = 4096;
 constexpr size_t kMinGrowth = 1 << 16;
@@ -98,9 +102,9 @@ void Monitor::Enter(Thread* thread) {
 }
 
 // It looks seldom, so that a busy owner keeps the lock and its cache line for many turns in a row.
-bool Monitor::Spin(const Thread* thread) {
-  for (int pauses = kFirstPauses; pauses <= kLastPauses; pauses *= 2) {
-    for (int i = 0; i < pauses; ++i) _mm_pause();
+bool Monitor::Spin(const Thread* thread, int first_pauses) {
+  for (int look = 0; look < kLooks; ++look) {
+    for (int i = 0; i < first_pauses << look; ++i) _mm_pause();
     if (TryLock(thread)) return true;
   }
   return false;
@@ -110,14 +114,16 @@ bool Monitor::Spin(const Thread* thread) {
 // may, very rarely, be missed, and a sleeper looks again of its own accord.
 void Monitor::LockSlowly(Thread* thread) {
   was_contended = true;
-  if (Spin(thread)) return;
+  const auto now = static_cast<uint32_t>(MonotonicNanoseconds());
+  const bool is_busy = now - contended_at.exchange(now, std::memory_order_relaxed) < kBusyNanoseconds;
+  if (Spin(thread, is_busy ? kLongPauses : kShortPauses)) return;
   const Blocked blocked(thread, ThreadStatus::kBlocked, object);
   ++sleepers;
   for (int64_t nap = kFirstNapMilliseconds;; nap = std::min(nap * 4, kLongestNapMilliseconds)) {
     needs_wake = 1;
     if (TryLock(thread)) break;
     FutexWait(needs_wake, 1, DeadlineAfterMilliseconds(nap));
-    if (TryLock(thread) || Spin(thread)) break;
+    if (TryLock(thread) || Spin(thread, kShortPauses)) break;
   }
   if (--sleepers != 0) needs_wake = 1;
 }
@@ -151,7 +157,8 @@ bool Monitor::Wait(Thread* thread, int64_t deadline) {
 
   WaitForWake(thread, status, object, deadline);
 
-  if (!TryLock(thread)) LockSlowly(thread);
+  // The notifier is mostly about to leave, or to wait in its turn.
+  if (!TryLock(thread) && !Spin(thread, kShortPauses)) LockSlowly(thread);
   SetStatus(thread, ThreadStatus::kRunnable);
   recursions = saved_recursions;
   --users;

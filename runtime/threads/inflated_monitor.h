@@ -46,6 +46,8 @@ struct alignas(64) Monitor {
   std::atomic<uint32_t> users = 0;
   Ref object;
   bool was_contended = false;
+  // The low half of the monotonic clock, when a thread last found it held.
+  std::atomic<uint32_t> contended_at = 0;
   // The owner guards these lists. Those that were notified are woken as it leaves.
   Thread* first_waiter = nullptr;
   Thread* last_waiter = nullptr;
@@ -53,10 +55,12 @@ struct alignas(64) Monitor {
 
  private:
   bool TryLock(const Thread* thread);
-  bool Spin(const Thread* thread);
+  bool Spin(const Thread* thread, int first_pauses);
   void LockSlowly(Thread* thread);
   void Unlock();
   void RemoveWaiter(Thread* thread);
 };
+
+static_assert(sizeof(Monitor) == 64);
 
 }  // namespace fathom::vm

@@ -81,7 +81,8 @@ Monitor* InflateOwn(Ref object) {
       } else {
         object = Revoke(thread, object, mark.owner());
       }
-    } else if (mark.is_hashed()) {
+    } else if (mark.is_hashed() || spins > 0) {
+      // Under contention a monitor does better, as its spinners leave the owner alone.
       object = InflateOrDeflateOthers(thread, object, mark);
     } else if (mark.holds() == MarkWord::kMaxHolds) {
       Monitor::Inflate(object, mark);

@@ -8,7 +8,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** Two threads that contend for locks and atomics, or take turns. No checksum depends on their order. */
 public final class Threads {
-    public static final int[] SIZES = {200003};
+    /** In a shorter run, the kernel often leaves both threads on one processor. */
+    public static final int[] SIZES = {1000003};
 
     /** A turn costs about as much as this many uses of a lock. */
     private static final int TURN_COST = 400;
