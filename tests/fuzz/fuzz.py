@@ -34,7 +34,7 @@ def check_seeds(options: argparse.Namespace, seeds: range) -> tuple[list[int], l
     """The seeds whose programs are not valid, and the failures."""
     batch = Corpus(options.corpus).of_seeds(seeds)
     invalid = [seed for seed in seeds if f"T{seed}" not in batch.expected]
-    return invalid, [] if options.build_only else modes.check(options.fathom, batch, modes_of(options, seeds.start))
+    return invalid, [] if options.build_only else modes.check(options.fathom, batch, modes_of(options, seeds.start), options.fail_fast)
 
 
 def report(failures: list[modes.Failure]) -> int:
@@ -50,12 +50,12 @@ def fuzz(options: argparse.Namespace) -> int:
     with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
         for seeds, (invalid, failures) in zip(work, pool.imap(functools.partial(check_seeds, options), work)):
             failed += (count := report(failures))
+            if failed and options.fail_fast:
+                break
             passed += len(seeds) - len(invalid) - count
             if invalid:
                 print("not counted, since javac or HotSpot refuses them:", *invalid)
             print(f"up to seed {seeds.stop}: {passed} {'built' if options.build_only else 'passed'}, {failed} failed", flush=True)
-            if failed and options.fail_fast:
-                break
     return failed
 
 
@@ -101,7 +101,7 @@ def main() -> int:
     parser.add_argument("--corpus", type=Path, metavar="DIR", help="keep the classes and HotSpot's results here, for later runs")
     parser.add_argument("--build-only", action="store_true", help="only fill the corpus")
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--fail-fast", action="store_true", help="stop after the first batch with a failure")
+    parser.add_argument("--fail-fast", action="store_true", help="stop at the first VM in which a program fails")
     options = parser.parse_args()
     if options.print is not None:
         print(reducer.indented(corpus.source(corpus.generate(options.print), "NAME")))

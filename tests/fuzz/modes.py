@@ -54,15 +54,17 @@ def compiled_programs(log: str, level: int) -> set[str]:
     return {name for name, remark in lines if not remark} - {name for name, remark in lines if "SKIPPED" in remark}
 
 
-def check(fathom: str, batch: Batch, modes: list[Mode]) -> list[Failure]:
+def check(fathom: str, batch: Batch, modes: list[Mode], fail_fast: bool = False) -> list[Failure]:
     failures = []
     first: dict[str, str] = {}
     for one in modes:
-        run = outcomes.run([fathom, "run", "-Xmn16m", *one.options], batch.class_path, list(batch.expected))
+        run = outcomes.run([fathom, "run", "-Xmn16m", *one.options], batch.class_path, list(batch.expected), fail_fast)
         first = first or run.lines
         compiled = compiled_programs(run.log, one.level)
         for name, line in run.lines.items():
             what = outcomes.difference(line, batch.expected[name], first[name])
-            if what or (one.level and name not in compiled):
+            if what or (one.level and name not in compiled and not run.has_died):
                 failures.append(Failure(name, one, what or f"it was not compiled at level {one.level}"))
+        if failures and fail_fast:
+            break
     return failures

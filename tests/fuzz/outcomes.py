@@ -18,14 +18,16 @@ class Run:
     lines: dict[str, str] = field(default_factory=dict)
     # The standard output, which has the log of compilations.
     log: str = ""
+    # Then the end of the log may be lost.
+    has_died: bool = False
 
 
 def is_result(line: str) -> bool:
     return RESULT.fullmatch(line) is not None
 
 
-def run(command: list[str], class_path: str, names: list[str]) -> Run:
-    """After a VM dies, the rest of the programs run in a new one."""
+def run(command: list[str], class_path: str, names: list[str], fail_fast: bool = False) -> Run:
+    """After a VM dies, the rest of the programs run in a new one, unless `fail_fast`."""
     whole = Run()
     while remaining := [name for name in names if name not in whole.lines]:
         with subprocess.Popen([*command, "-cp", class_path, "Runner", *remaining], stdout=subprocess.PIPE, stderr=subprocess.PIPE,
@@ -43,6 +45,9 @@ def run(command: list[str], class_path: str, names: list[str]) -> Run:
         if rest or process.returncode != 0 or not parts:
             culprit = next((name for name in remaining if name not in whole.lines), remaining[-1])
             whole.lines[culprit] = f"the VM ended with status {process.returncode}: {rest}"
+            whole.has_died = True
+            if fail_fast:
+                break
     return whole
 
 

@@ -81,8 +81,8 @@ def hunt(program: Path, number: int, arguments: list[str]) -> bool:
     command = [ROOT / "tests/fuzz/fuzz.py", "--fathom", program, "--mode=optimizer", "--mode=avx2", "--fail-fast", *arguments]
     output = subprocess.run(command, env=os.environ | {switch(number): "1"}, stdout=subprocess.PIPE, text=True).stdout
     seeds = {int(seed) for seed in re.findall(r"^T(\d+) in mode", output, re.MULTILINE)}
-    verdict = f"found by seed {min(seeds)}" if seeds else "MISSED"
-    print(f"{number:2}. {BUGS[number - 1].fault}: {verdict} ({output.splitlines()[-1]})", flush=True)
+    verdict = f"found by seed {min(seeds)}" if seeds else f"MISSED ({output.splitlines()[-1]})"
+    print(f"{number:2}. {BUGS[number - 1].fault}: {verdict}", flush=True)
     return bool(seeds)
 
 

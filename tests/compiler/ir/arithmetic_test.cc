@@ -12,6 +12,7 @@
 #include "compiler/ir/names.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/rule.h"
+#include "compiler/ir/rule_names.h"
 #include "compiler/ir/text/module.h"
 #include "compiler/ir/text/printer.h"
 #include "compiler/ir/verifier.h"
@@ -189,10 +190,39 @@ TEST_F(ArithmeticTest, EveryRuleFiresAndKeepsTheValue) {
 }
 
 TEST_F(ArithmeticTest, EveryTypeHoldsItsValues) {
+  std::map<Op, int> cases;
   for (int round = 0; round < 20000; ++round) {
     const Node* node = AnyExpression(1, NumericKind());
     ASSERT_NO_FATAL_FAILURE(ExpectEquivalent(node, node, 4));
+    ++cases[node->op()];
   }
+  for (int index = 0; index < kOpCount; ++index) {
+    const auto op = static_cast<Op>(index);
+    EXPECT_TRUE(!IsArithmetic(op) || cases[op] >= 50) << InfoOf(op).name << " had " << cases[op] << " cases";
+  }
+}
+
+// The two rules on numbers that are functions, and so have no pattern to make cases from.
+TEST_F(ArithmeticTest, OnlyWhatCannotFailLosesItsPin) {
+  int unpinned = 0;
+  int uncast = 0;
+  for (int round = 0; round < 4000; ++round) {
+    const Kind kind = sampler_.OneIn(2) ? Kind::kInt : Kind::kLong;
+    Node* value = Unknown(sampler_.TypeOf(types_, kind));
+    const auto op = static_cast<Op>(static_cast<int>(Op::kDiv) + sampler_.Below(4));
+    const Node* division = builder_.Divide(op, Unknown(types_.All(kind)), value, loop_);
+    if (IsDivision(division->op()) && division->input(slot::kDivisionPin) == nullptr) {
+      ++unpinned;
+      ASSERT_FALSE(test::IsOfType(0, value->type())) << TypeText(value->type());
+    }
+    const Type* bound = sampler_.TypeOf(types_, kind);
+    const Node* cast = builder_.Cast(loop_, value, bound);
+    const int64_t sample = sampler_.ValueOf(value->type());
+    uncast += cast == value;
+    if (cast == value && !value->is_constant()) ASSERT_TRUE(test::IsOfType(sample, bound)) << TypeText(bound);
+    if (test::IsOfType(sample, bound)) ASSERT_TRUE(test::IsOfType(sample, cast->type())) << TypeText(bound);
+  }
+  EXPECT_GT(std::min(unpinned, uncast), 100);
 }
 
 TEST_F(ArithmeticTest, OutcomesNarrowOperandsRightly) {
@@ -242,6 +272,11 @@ TEST_F(ArithmeticTest, RulesAreSwitchedOffByName) {
   options_.disable_rules = "add-zero,multiply-by-shifting";
   EXPECT_EQ(builder_.Mul(value, builder_.Int(8))->op(), Op::kMul);
   EXPECT_EQ(builder_.Mul(value, builder_.Int(1)), value);
+}
+
+TEST(RuleNamesTest, AnUnknownNameGetsSuggestions) {
+  EXPECT_TRUE(CheckRuleNames("add-zero,divide-by-multiplying,unbox").ok());
+  EXPECT_EQ(CheckRuleNames("unbox,add-zer").message(), "there is no rule 'add-zer'; did you mean add-zero?");
 }
 
 }  // namespace
