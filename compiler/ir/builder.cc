@@ -7,6 +7,7 @@
 #include "compiler/host/options.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/conditions.h"
+#include "compiler/ir/evaluator.h"
 #include "compiler/ir/inference.h"
 #include "compiler/ir/rewrite.h"
 
@@ -104,10 +105,13 @@ Node* Builder::Pure(Op op, const Type* bound, Inputs inputs, Attribute attribute
     inputs = Inputs(swapped, 2);
   }
 
-  // A node that exists has been through the rest already.
-  if (Node* equal = graph_.FindEqual(&candidate)) return equal;
+  // A node that exists has been through the rest already, unless its operands have only just become constants.
+  // Rules count on those being folded.
+  Node* equal = graph_.FindEqual(&candidate);
+  if (equal != nullptr && !(IsArithmetic(op) && inputs[0]->is_constant())) return equal;
   const Type* type = InferType(graph_, candidate);
   if (type->is_constant()) return graph_.Constant(type);
+  if (equal != nullptr) return equal;
   if (Node* rewritten = Rewrite(*this, candidate)) return rewritten;
   Node* node = graph_.Add(op, type, inputs, attribute, position_);
   graph_.Number(node);

@@ -45,8 +45,9 @@ Node* Simplify(Graph& graph, Node* node) {
     QueueUsers(graph, node);
   }
   Builder builder(graph, nullptr, node->position());
-  if (Node* rewritten = is_phi ? OnlyValueOf(builder, node) : ir::Rewrite(builder, *node)) return rewritten;
-  return FindEqualOrNumber(graph, node);
+  Node* rewritten = is_phi ? OnlyValueOf(builder, node) : ir::Rewrite(builder, *node);
+  // A rule's result is made of nodes that may still be waiting for their own turn, and so may be this one.
+  return rewritten != nullptr && rewritten != node ? rewritten : FindEqualOrNumber(graph, node);
 }
 
 void VisitFloating(Graph& graph, Node* node) {

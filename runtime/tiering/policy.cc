@@ -137,14 +137,15 @@ const CompiledMethod* OnHotLoop(MethodHistory& history, Tier current, int32_t bc
   const bool is_long_frame =
       history.invocations == invocations_before && history.requests[false] >= kPatience;
   // Many short loops are best served by compiling the method. If this frame outlasts that, it is replaced.
-  if (history.invocations > 1 && history.tier == current && !is_long_frame &&
+  const bool can_replace = bci != host::kMethodEntry && flags.use_osr;
+  if ((history.invocations > 1 || !can_replace) && history.tier == current && !is_long_frame &&
       Promote(history, current, host::kMethodEntry)) {
     return nullptr;
   }
   // A method that was optimized before has a profile to go by.
   const bool has_profile =
       history.tier == Tier::kOptimizing && current == Tier::kInterpreter && history.profile != nullptr;
-  if (bci == host::kMethodEntry || !flags.use_osr) return nullptr;
+  if (!can_replace) return nullptr;
   if (!Promote(history, has_profile && history.recompilations == 0 ? Tier::kQuickProfiling : current, bci))
     return nullptr;
   return better_code();

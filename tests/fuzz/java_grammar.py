@@ -71,6 +71,8 @@ INTEGER_IDENTITIES = [
     "(#T) $narrow $narrow $int", "(#T) $narrow ($int & $mask)", "(#T) $narrow $int & $mask", "(#T) (int) ((long) $int + $longK)",
     "(#T) (int) ((long) $int & $longK)", "$T $logic (#T) 1 << $int", "$T & ~((#T) 1 << $int)", "$T & ((#T) 1 << $int) - 1",
     "#Box.reverseBytes(#Box.reverseBytes($T))", "$T1 / $T2 + $T1 % $T2"]
+WHOLE_SHIFTS = ["$T $shift1 $count1 $shift1 #Box.SIZE - $count1", "$T $shift1 #Box.SIZE / 2 $shift1 #Box.SIZE / 2 - ($small & 1)",
+                "$T $shift1 #Box.SIZE - 1 $shift1 $small"]
 RISKY = ["$T / $T", "$T % $T", "Math.addExact($T, $T)", "Math.subtractExact($T, $T)", "Math.multiplyExact($T, $T >> 20)",
          "Math.negateExact($T)", "Math.incrementExact($T)", "Math.decrementExact($T)", "#Box.divideUnsigned($T, $T)",
          "#Box.remainderUnsigned($T, $T)", "(#T) Math.toIntExact($T)", "$T1 != 0 ? $T / $T1 : $T"]
@@ -243,6 +245,23 @@ FEATURES: dict[str, dict[str, list[str]]] = {
             "$intV += java.nio.ByteBuffer.wrap(ba).putShort($index, (short) $int).getInt($start);",
             "$intV += Library.bumpByHandle($cell, $int | 1);"],
     },
+    "boundaries": {
+        "int": WHOLE_SHIFTS, "long": WHOLE_SHIFTS,
+        "statement": [
+            "{ Integer $name1 = $int & 127; $simple if (rare && $name1 != Integer.valueOf($name1)) h++; }",
+            "{ Long $name1 = $long % 128; $simple if (rare && $name1 != Long.valueOf($name1)) h++; }",
+            "{ Character $name1 = (char) ($int & 127); if (rare) { $simple if ($name1 != Character.valueOf($name1)) h++; } }",
+            "{ Short $name1 = (short) (byte) $int; $simple if (rare) h += $name1 == Short.valueOf($name1) ? 1 : 2; }"],
+    },
+    "collections": {
+        "slow": [
+            "heapChurn(trips);", "{ Cell $name1 = new Cell($int, $cell); heapChurn(trips); $simple h += Cell.hash($name1); }",
+            "{ Cell $name1 = new Cell($int, $long); heapAge(trips, $name1); $name1.next = new Cell(i0, l0); heapChurn(trips); "
+            "h += Cell.hash($name1); }",
+            "{ Cell[] $name1 = new Cell[4]; heapAge(trips, $name1); $name1[$small & 3] = new Cell(i0, l0); heapChurn(trips); "
+            "for (Cell $name2 : $name1) h += Cell.hash($name2); }",
+            "{ heapAge(trips, objects); System.arraycopy(new Cell[] {new Cell($int, l0)}, 0, objects, $small, 1); heapChurn(trips); }"],
+    },
     "transcendental": {
         "statement": ["close[$index] = $function;", "close[2] = $function;", "in.rough += $function * $double;",
                       "in.rough = Math.sin(in.rough) + $function;"],
@@ -307,5 +326,12 @@ static Shape make(int kind, int size) {
 Shape shape = kind == 0 ? new Shape() : (Shape) made(kind);
 shape.size = size;
 return shape;
+}
+"""
+
+# In a few calls, the first makes an object old, and the second fills the young generation twice. Neither is inlined.
+COLLECTORS = """static void heapAge(int trips, Object object) { if (trips > 999) System.gc(); }
+static void heapChurn(int trips) {
+if (trips > 999) for (int i = 0; i < 80; i++) Inputs.escaped = new byte[1 << 16];
 }
 """

@@ -21,6 +21,10 @@ ARRAYS = "ia ib la lb ba bb sa sb ca fa fb da db".split()
 WORK = 128
 FEATURE_WEIGHTS = {"bits": 3, "identities": 4, "exceptions": 4, "indices": 4, "objects": 6, "locks": 2, "classes": 2,
                    "types": 2, "boxes": 2, "strings": 1.5, "bulk": 1.5, "handles": 1, "transcendental": 1}
+KERNEL_WEIGHTS = {"bits": 3, "identities": 1, "transcendental": 1}
+# New features join at a new seed, so that the programs before it, and the corpora that hold them, stay as they are.
+LATER_SEED = 30_000
+LATER_WEIGHTS = FEATURE_WEIGHTS | {"boundaries": 2.5, "collections": 0.7}
 
 
 def promoted(array: str) -> str:
@@ -53,7 +57,7 @@ class Writer:
         self.names = 0
         # The share of statements that are kernels. Programs that are all kernels need few features.
         self.kernel_share = rng.choice([0, 0, 0, 0.15, 1, 1])
-        weights = {"bits": 3, "identities": 1, "transcendental": 1} if self.kernel_share == 1 else FEATURE_WEIGHTS
+        weights = KERNEL_WEIGHTS if self.kernel_share == 1 else FEATURE_WEIGHTS if seed < LATER_SEED else LATER_WEIGHTS
         count = rng.randint(0, 1) if self.kernel_share == 1 else rng.randint(1, 4)
         self.scope = Scope(features=sorted(set(rng.choices(list(weights), list(weights.values()), k=count))),
                            types=rng.choice([["int"], ["int", "long"], ["int", "int", *BOXES], list(BOXES)]),
@@ -274,6 +278,7 @@ class Writer:
 
     def program(self) -> str:
         members = [mark("statement", self.fill(grammar.CLASSES))] if "classes" in self.scope.features else []
+        members += [mark("statement", grammar.COLLECTORS)] * ("collections" in self.scope.features)
         if self.kernel_share < 1:
             members += [self.helper() for _ in range(self.rng.choice([0, 0, 0, 1, 1, 2]))]
         body = self.block(2) if self.kernel_share == 1 else self.block(3) + self.block(3) + self.simple()

@@ -9,6 +9,7 @@ from corpus import Batch
 
 COMPILED = ["-Xbatch", "-XX:+VerifyGraph", "-XX:+VerifyRegisterAllocator", "-XX:+PrintCompilation", "-XX:CompileCommand=quiet",
             "-XX:CompileCommand=dontinline,T*::run", "-XX:CompileCommand=dontinline,Library::opaque",
+            "-XX:CompileCommand=dontinline,T*::heap*",
             "-XX:Tier3InvocationThreshold=2", "-XX:Tier4InvocationThreshold=8", "-XX:CompileThreshold=5"]
 UNPROFILED = "-XX:-TieredCompilation"
 AVX2 = "-XX:UseAVX=2"
@@ -58,7 +59,7 @@ def check(fathom: str, batch: Batch, modes: list[Mode], fail_fast: bool = False)
     failures = []
     first: dict[str, str] = {}
     for one in modes:
-        run = outcomes.run([fathom, "run", "-Xmn16m", *one.options], batch.class_path, list(batch.expected), fail_fast)
+        run = outcomes.run([fathom, "run", "-Xmn2m", *one.options], batch.class_path, list(batch.expected), fail_fast)
         first = first or run.lines
         compiled = compiled_programs(run.log, one.level)
         for name, line in run.lines.items():

@@ -107,7 +107,7 @@ class ArithmeticTest : public testing::Test {
     if (!rules::IsConstantVariable(variable)) return Unknown(sampler_.TypeOf(types_, kind));
     const Node* other = instance.variables[rules::kJ];
     if (other != nullptr && IsInteger(kind) && sampler_.OneIn(3))
-      return builder_.Constant(kind, BitWidth(instance.usual) - other->bits());
+      return builder_.Constant(kind, Wrap(kind, BitWidth(instance.usual) - static_cast<uint64_t>(other->bits())));
     return Constant(kind);
   }
 
@@ -265,6 +265,17 @@ TEST_F(ArithmeticTest, DivisionByMultiplyingIsExact) {
     }
     ASSERT_NO_FATAL_FAILURE(ExpectEquivalent(division, expansion, 8));
   }
+}
+
+// While the graph is being canonicalized, it has sums of constants that are not folded yet.
+TEST_F(ArithmeticTest, ARuleDoesNotRebuildItsOwnNodeFromUnfoldedOperands) {
+  const auto unfolded_sum = [&](Node* lhs, Node* rhs) {
+    Node* sum = graph_.Add(Op::kAdd, types_.All(Kind::kInt), {lhs, rhs}, {}, 0);
+    graph_.Number(sum);
+    return sum;
+  };
+  Node* seven = builder_.Int(7);
+  EXPECT_EQ(Rewrite(builder_, *unfolded_sum(unfolded_sum(seven, seven), seven)), builder_.Int(21));
 }
 
 TEST_F(ArithmeticTest, RulesAreSwitchedOffByName) {
