@@ -105,8 +105,8 @@ Node* Builder::Pure(Op op, const Type* bound, Inputs inputs, Attribute attribute
     inputs = Inputs(swapped, 2);
   }
 
-  // A node that exists has been through the rest already, unless its operands have only just become constants.
-  // Rules count on those being folded.
+  // A node that exists has been through the rest already, unless its operands have only just become
+  // constants. Rules count on those being folded.
   Node* equal = graph_.FindEqual(&candidate);
   if (equal != nullptr && !(IsArithmetic(op) && inputs[0]->is_constant())) return equal;
   const Type* type = InferType(graph_, candidate);

@@ -107,7 +107,8 @@ class ArithmeticTest : public testing::Test {
     if (!rules::IsConstantVariable(variable)) return Unknown(sampler_.TypeOf(types_, kind));
     const Node* other = instance.variables[rules::kJ];
     if (other != nullptr && IsInteger(kind) && sampler_.OneIn(3))
-      return builder_.Constant(kind, Wrap(kind, BitWidth(instance.usual) - static_cast<uint64_t>(other->bits())));
+      return builder_.Constant(kind,
+                               Wrap(kind, BitWidth(instance.usual) - static_cast<uint64_t>(other->bits())));
     return Constant(kind);
   }
 
