@@ -12,6 +12,8 @@
 #include "compiler/opt/constant_propagation.h"
 #include "compiler/opt/divisions.h"
 #include "compiler/opt/escape/escape_analysis.h"
+#include "compiler/opt/fences.h"
+#include "compiler/opt/guard_states.h"
 #include "compiler/opt/loads.h"
 #include "compiler/opt/locks.h"
 #include "compiler/opt/loops/loops.h"
@@ -60,8 +62,9 @@ class Optimizer {
     RETURN_IF_ERROR(Phase("Boxes, Locks and Stores", {ExpandBoxes, opt::CoarsenLocks, opt::EliminateStores}));
     RETURN_IF_ERROR(Phase("Conditional Moves", {opt::MakeConditionalMoves}));
     RETURN_IF_ERROR(OptimizeLoops());
-    return Phase("Optimize finished", {opt::EliminateAndWidenChecks, opt::MergeLoads, opt::MergeStores,
-                                       opt::MarkInitializingStores});
+    return Phase("Optimize finished",
+                 {opt::EliminateAndWidenChecks, opt::MergeLoads, opt::MergeStores,
+                  opt::MarkInitializingStores, opt::EliminateFences, opt::FoldGuardStates});
   }
 
  private:

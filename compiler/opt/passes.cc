@@ -9,6 +9,8 @@
 #include "compiler/opt/constant_propagation.h"
 #include "compiler/opt/divisions.h"
 #include "compiler/opt/escape/escape_analysis.h"
+#include "compiler/opt/fences.h"
+#include "compiler/opt/guard_states.h"
 #include "compiler/opt/loads.h"
 #include "compiler/opt/locks.h"
 #include "compiler/opt/merge_loads.h"
@@ -35,6 +37,8 @@ constexpr Pass kPasses[] = {
     {"merge-loads", MergeLoads, "Merge the loads of adjacent bytes that make up a number."},
     {"merge-stores", MergeStores, "Merge adjacent narrow stores."},
     {"initializing-stores", MarkInitializingStores, "Mark the stores that need no barrier."},
+    {"fences", EliminateFences, "Drop the fences of volatile stores that no thread can miss."},
+    {"guard-states", FoldGuardStates, "Put constants in the states of guards, for what they test."},
 };
 
 }  // namespace

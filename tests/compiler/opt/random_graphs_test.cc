@@ -299,6 +299,8 @@ void CheckProgram(uint64_t seed) {
     const opt::Pass& pass =
         sampler.OneIn(2) ? *FindPass(opt::ScalarPasses(), kFavoured[sampler.Below(std::size(kFavoured))])
                          : opt::ScalarPasses()[sampler.Below(static_cast<int>(opt::ScalarPasses().size()))];
+    if (pass.name == absl::string_view("guard-states") && step + 1 < kPasses)
+      continue;  // It must be the last.
     const std::string before = std::getenv("FATHOM_FIRST_GRAPH") != nullptr ? PrintGraph(graph) : "";
     const auto context = [&] { return absl::StrCat(before, "after ", pass.name, "\n", PrintGraph(graph)); };
     if (step > 0 && sampler.OneIn(2)) {
