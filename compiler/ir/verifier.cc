@@ -51,27 +51,66 @@ absl::Status VerifyEdges(const Node* node) {
   return absl::OkStatus();
 }
 
-absl::Status VerifySuccessors(const Node* node) {
-  uint32_t count = 0;
-  uint64_t seen = 0;
+absl::Status VerifyTargets(const Node* jump, ArenaVector<uint32_t>& targets) {
+  std::ranges::sort(targets);
+  const auto has_target = [&](uint32_t index) { return std::ranges::binary_search(targets, index); };
+  RETURN_IF_ERROR(Require(std::ranges::all_of(jump->attribute().As<const JumpTable*>()->cases, has_target), jump, "lacks a target"));
+  return Require(std::ranges::adjacent_find(targets) == targets.end(), jump, "has two projections for one target");
+}
+
+absl::Status VerifySuccessors(const Node* node, ArenaVector<uint32_t>& cases) {
+  cases.clear();
   for (const Edge& edge : node->successors()) {
     const Node* next = edge.user;
-    ++count;
-    if (!node->Has(kBranch)) continue;
     const bool is_if_side = next->Is(Op::kIfTrue) || next->Is(Op::kIfFalse);
     const bool fits =
         node->Is(Op::kIf) ? is_if_side : next->Is(node->Is(Op::kJump) ? Op::kJumpProj : Op::kCatchProj);
-    if (!fits) return Require(false, node, "is followed by ", Describe(next));
-    seen |= uint64_t{1} << (is_if_side ? next->Is(Op::kIfTrue) : next->attribute().As<Case>().index % 64);
+    if (node->Has(kBranch) && !fits) return Require(false, node, "is followed by ", Describe(next));
+    cases.push_back(is_if_side ? next->Is(Op::kIfTrue) : next->attribute().As<Case>().index);
   }
-  if (node->Is(Op::kJump)) {
-    const std::span<const uint32_t> cases = node->attribute().As<const JumpTable*>()->cases;
-    return Require(count > 0 && std::all_of(cases.begin(), cases.end(),
-                                            [&](uint32_t index) { return (seen >> index % 64 & 1) != 0; }),
-                   node, "lacks a target");
+  if (node->Is(Op::kJump)) return VerifyTargets(node, cases);
+  if (node->Has(kBranch)) {
+    return Require(cases.size() == 2 && cases[0] <= 1 && cases[1] == 1 - cases[0], node, "lacks one of its two projections");
   }
-  if (node->Has(kBranch)) return Require(count == 2 && seen == 3, node, "lacks one of its two projections");
-  return Require(count == (node->Has(kExit) ? 0 : 1), node, "has ", count, " successors");
+  return Require(cases.size() == (node->Has(kExit) ? 0 : 1), node, "has ", cases.size(), " successors");
+}
+
+bool IsInstance(const Type* type) { return type->klass == nullptr || !type->klass->is_array(); }
+
+// The box's one field takes the value, and the cache is a known array.
+bool IsFittingBox(const Node* box) {
+  const host::Class* klass = box->type()->klass;
+  const host::Object* cache = box->input(slot::kBoxCache)->type()->object;
+  const Kind value = box->input(slot::kBoxed)->kind();
+  return klass != nullptr && klass->instance_fields.size() == 1 && IsInstance(box->type()) && IsInteger(value) &&
+         value == KindOf(klass->instance_fields[0]->kind) && cache != nullptr && cache->klass->component == klass;
+}
+
+// Text may give any node any type. Those of arithmetic, loads and phis are checked with their inputs.
+bool HasFittingType(const Node* node) {
+  const Kind kind = node->kind();
+  switch (node->op()) {
+    case Op::kAllocate: return kind == Kind::kRef && IsInstance(node->type()) && IsInstance(node->input(slot::kClass)->type());
+    case Op::kBox: return kind == Kind::kRef && IsFittingBox(node);
+    case Op::kAllocateArray:
+    case Op::kCreateEx: return kind == Kind::kRef;
+    case Op::kLoadKlass: return kind == Kind::kMeta;
+    case Op::kLoadRange:
+    case Op::kSubTypeCheck:
+    case Op::kCompareAndSwap: return kind == Kind::kInt;
+    case Op::kCast: return kind == node->attribute().As<const Type*>()->kind;
+    case Op::kCallJava:
+    case Op::kCallRuntime:
+    case Op::kCallLeaf: return true;
+    case Op::kLoadOrdered:
+    case Op::kCompareAndExchange:
+    case Op::kGetAndAdd:
+    case Op::kGetAndSet:
+    case Op::kExtract:
+    case Op::kAddReductionV:
+    case Op::kVectorMaskToLong: return kind != Kind::kVoid;
+    default: return !node->Has(kFixed) || kind == Kind::kVoid;
+  }
 }
 
 bool HasFittingAddress(const Node* node) {
@@ -127,6 +166,7 @@ class Verifier {
     RETURN_IF_ERROR(CollectFloating());
     for (const Node* node : live_) {
       RETURN_IF_ERROR(Require(HasFittingInputs(node), node, "has inputs that do not fit it"));
+      RETURN_IF_ERROR(Require(HasFittingType(node), node, "has a type that does not fit it"));
     }
     RETURN_IF_ERROR(VerifyLoopsAreNatural());
     const ControlFlow flow(graph_);
@@ -152,12 +192,13 @@ class Verifier {
   // in a cycle that has no loop head.
   absl::Status VerifyControlChain() {
     NodeMap<uint32_t> arrivals(graph_);
+    ArenaVector<uint32_t> cases(graph_.arena());
     live_.push_back(graph_.start());
     for (size_t i = 0; i < live_.size(); ++i) {
       Node* node = live_[i];
       marks_[node] = Mark::kDone;
       RETURN_IF_ERROR(VerifyEdges(node));
-      RETURN_IF_ERROR(VerifySuccessors(node));
+      RETURN_IF_ERROR(VerifySuccessors(node, cases));
       for (const Edge& edge : node->successors()) {
         if (edge.user->is_loop() && edge.slot() == slot::kBackEdge) continue;
         if (++arrivals[edge.user] == (edge.user->Is(Op::kRegion) ? edge.user->input_count() : 1))

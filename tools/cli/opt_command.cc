@@ -16,6 +16,7 @@
 #include "compiler/opt/loops/loops.h"
 #include "compiler/opt/passes.h"
 #include "compiler/support/files.h"
+#include "compiler/support/recovery.h"
 #include "compiler/support/status_macros.h"
 #include "compiler/support/suggest.h"
 #include "tools/cli/commands.h"
@@ -110,8 +111,9 @@ absl::StatusOr<std::string> OptimizeFile(const Invocation& invocation) {
     graph.RemoveDeadNodes();
     if (!is_plain) recorder.OnPhase("As written", graph, nullptr);
     for (const opt::Pass& pass : passes) {
-      opt::RunPass(pass, graph);
-      if (const absl::Status verdict = ir::Verify(graph); !verdict.ok()) {
+      absl::Status verdict = RunRecoverably([&] { opt::RunPass(pass, graph); });
+      if (verdict.ok()) verdict = ir::Verify(graph);
+      if (!verdict.ok()) {
         return absl::InternalError(
             absl::StrCat(path, ":", each.line, ": after ", pass.name, ": ", verdict.message()));
       }

@@ -202,7 +202,7 @@ class GraphReader {
       tokens_.Fail(tokens_.Peek(), StrCat("too many operands for: ", info.inputs));
     while (operands.size() < required) {
       const auto slot = static_cast<uint32_t>(operands.size());
-      if (!info.MayBeNull(slot)) tokens_.Fail(tokens_.Peek(), StrCat("too few operands for: ", info.inputs));
+      if (!info.MayBeNull(slot) && op != Op::kAnchor) tokens_.Fail(tokens_.Peek(), StrCat("too few operands for: ", info.inputs));
       operands.push_back({info.edge(slot) == EdgeKind::kMemory ? current_ : nullptr});
     }
     return operands;
@@ -320,7 +320,7 @@ absl::StatusOr<std::unique_ptr<Module>> Module::Load(absl::string_view file, abs
   Declarations& declarations = *module->declarations_;
   ReadVersion(tokens);
   while (declarations.ReadDeclaration()) continue;
-  const Mnemonics mnemonics = ListMnemonics();
+  static const Mnemonics& mnemonics = *new Mnemonics(ListMnemonics());
   const Context context = {module->arena_, declarations, options, target, host::Tier::kOptimizing, observer};
   do module->graphs_.push_back(GraphReader(tokens, declarations, mnemonics, context).Read());
   while (!tokens.AtEnd());
