@@ -54,8 +54,10 @@ absl::Status VerifyEdges(const Node* node) {
 absl::Status VerifyTargets(const Node* jump, ArenaVector<uint32_t>& targets) {
   std::ranges::sort(targets);
   const auto has_target = [&](uint32_t index) { return std::ranges::binary_search(targets, index); };
-  RETURN_IF_ERROR(Require(std::ranges::all_of(jump->attribute().As<const JumpTable*>()->cases, has_target), jump, "lacks a target"));
-  return Require(std::ranges::adjacent_find(targets) == targets.end(), jump, "has two projections for one target");
+  RETURN_IF_ERROR(Require(std::ranges::all_of(jump->attribute().As<const JumpTable*>()->cases, has_target),
+                          jump, "lacks a target"));
+  return Require(std::ranges::adjacent_find(targets) == targets.end(), jump,
+                 "has two projections for one target");
 }
 
 absl::Status VerifySuccessors(const Node* node, ArenaVector<uint32_t>& cases) {
@@ -70,7 +72,8 @@ absl::Status VerifySuccessors(const Node* node, ArenaVector<uint32_t>& cases) {
   }
   if (node->Is(Op::kJump)) return VerifyTargets(node, cases);
   if (node->Has(kBranch)) {
-    return Require(cases.size() == 2 && cases[0] <= 1 && cases[1] == 1 - cases[0], node, "lacks one of its two projections");
+    return Require(cases.size() == 2 && cases[0] <= 1 && cases[1] == 1 - cases[0], node,
+                   "lacks one of its two projections");
   }
   return Require(cases.size() == (node->Has(kExit) ? 0 : 1), node, "has ", cases.size(), " successors");
 }
@@ -82,15 +85,17 @@ bool IsFittingBox(const Node* box) {
   const host::Class* klass = box->type()->klass;
   const host::Object* cache = box->input(slot::kBoxCache)->type()->object;
   const Kind value = box->input(slot::kBoxed)->kind();
-  return klass != nullptr && klass->instance_fields.size() == 1 && IsInstance(box->type()) && IsInteger(value) &&
-         value == KindOf(klass->instance_fields[0]->kind) && cache != nullptr && cache->klass->component == klass;
+  return klass != nullptr && klass->instance_fields.size() == 1 && IsInstance(box->type()) &&
+         IsInteger(value) && value == KindOf(klass->instance_fields[0]->kind) && cache != nullptr &&
+         cache->klass->component == klass;
 }
 
 // Text may give any node any type. Those of arithmetic, loads and phis are checked with their inputs.
 bool HasFittingType(const Node* node) {
   const Kind kind = node->kind();
   switch (node->op()) {
-    case Op::kAllocate: return kind == Kind::kRef && IsInstance(node->type()) && IsInstance(node->input(slot::kClass)->type());
+    case Op::kAllocate:
+      return kind == Kind::kRef && IsInstance(node->type()) && IsInstance(node->input(slot::kClass)->type());
     case Op::kBox: return kind == Kind::kRef && IsFittingBox(node);
     case Op::kAllocateArray:
     case Op::kCreateEx: return kind == Kind::kRef;

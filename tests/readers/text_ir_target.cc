@@ -47,21 +47,36 @@ std::vector<std::string> Seeds() {
 }
 
 constexpr const char* kConstants[] = {"_", "0", "2", "1L", "1.0", "null", "noclass", "class \"[I\"", "start"};
-constexpr const char* kTypes[] = {"i32", "i32(0..1)", "i64", "f64", "7", "null", "ref", "ref(nonnull)", "ref(exactly \"[I\")", "meta", "vector(lanes 8 int)", "mask(lanes 4 long)"};
-constexpr const char* kAttributes[] = {"0", "eq", "lt", "int", "byte", "any", "array int", "array long", "immutable", "i32(0..9)", "ref(nonnull)", "null_check"};
+constexpr const char* kTypes[] = {"i32",
+                                  "i32(0..1)",
+                                  "i64",
+                                  "f64",
+                                  "7",
+                                  "null",
+                                  "ref",
+                                  "ref(nonnull)",
+                                  "ref(exactly \"[I\")",
+                                  "meta",
+                                  "vector(lanes 8 int)",
+                                  "mask(lanes 4 long)"};
+constexpr const char* kAttributes[] = {"0",         "eq",        "lt",           "int",
+                                       "byte",      "any",       "array int",    "array long",
+                                       "immutable", "i32(0..9)", "ref(nonnull)", "null_check"};
 
 std::string AnyOpcode(Random& random, const ir::OpInfo& info) {
   constexpr const char* kSuffixes[] = {"I", "I", "L", "D", "P"};
   if (info.suffix == ir::NameSuffix::kNone) return info.name;
   const std::string suffix = random.OneOf(kSuffixes);
-  if (info.suffix == ir::NameSuffix::kConversion) return absl::StrCat(info.name, suffix, "2", random.OneOf(kSuffixes));
+  if (info.suffix == ir::NameSuffix::kConversion)
+    return absl::StrCat(info.name, suffix, "2", random.OneOf(kSuffixes));
   return absl::StrCat(info.name, suffix, info.suffix == ir::NameSuffix::kCast ? suffix : "");
 }
 
 // Each word that `text` defines, as a node or as a parameter.
 std::vector<std::string> NamesIn(absl::string_view text) {
   std::vector<std::string> names = {"start"};
-  const std::vector<absl::string_view> words = absl::StrSplit(text, absl::ByAnyChar(" \n("), absl::SkipEmpty());
+  const std::vector<absl::string_view> words =
+      absl::StrSplit(text, absl::ByAnyChar(" \n("), absl::SkipEmpty());
   for (size_t i = 1; i < words.size(); ++i) {
     if (words[i] == "=") names.emplace_back(words[i - 1]);
     if (words[i].size() > 1 && words[i].back() == ':') names.emplace_back(absl::StripSuffix(words[i], ":"));
@@ -85,10 +100,11 @@ std::string AnyStatement(Random& random, const std::vector<std::string>& names) 
       operands.emplace_back(info.edge(slot) == ir::EdgeKind::kState ? "_" : "start");
     }
   }
-  return absl::StrCat("\n", name, " = ", AnyOpcode(random, info), " ", absl::StrJoin(operands, ", "),
-                      info.attribute == ir::AttributeKind::kNone ? "" : absl::StrCat(" [", random.OneOf(kAttributes), "]"),
-                      random.Below(2) == 0 ? "" : absl::StrCat(" : ", random.OneOf(kTypes)),
-                      random.Below(4) == 0 ? "" : "\nKeepAlive " + name);
+  return absl::StrCat(
+      "\n", name, " = ", AnyOpcode(random, info), " ", absl::StrJoin(operands, ", "),
+      info.attribute == ir::AttributeKind::kNone ? "" : absl::StrCat(" [", random.OneOf(kAttributes), "]"),
+      random.Below(2) == 0 ? "" : absl::StrCat(" : ", random.OneOf(kTypes)),
+      random.Below(4) == 0 ? "" : "\nKeepAlive " + name);
 }
 
 void Mutate(std::string& text, Random& random) {
@@ -104,10 +120,13 @@ void Mutate(std::string& text, Random& random) {
     case 4:
     case 5: {
       const std::string& old = random.OneOf(names);
-      if (const size_t use = text.find(" " + old, at); use != text.npos) text.replace(use + 1, old.size(), AnyOperand(random, names));
+      if (const size_t use = text.find(" " + old, at); use != text.npos)
+        text.replace(use + 1, old.size(), AnyOperand(random, names));
       break;
     }
-    default: MutateText(text, random, {AnyOpcode(random, ir::InfoOf(static_cast<ir::Op>(random.Below(ir::kOpCount))))});
+    default:
+      MutateText(text, random,
+                 {AnyOpcode(random, ir::InfoOf(static_cast<ir::Op>(random.Below(ir::kOpCount))))});
   }
 }
 

@@ -172,6 +172,8 @@ class Printer {
 
   // Whether the node's name says all that its type would.
   static bool HasPlainType(const Node* node) {
+    // The reader would give it the type of its bound.
+    if (node->Is(Op::kCast) && node->type() != node->attribute().As<const Type*>()) return false;
     const NameSuffix suffix = node->info().suffix;
     const bool has_named_kind =
         suffix != NameSuffix::kNone && (suffix != NameSuffix::kAccess || node->Is(Op::kLoad));
