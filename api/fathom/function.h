@@ -96,7 +96,7 @@ class Function<Result(Parameters...)> {
            internal::JavaType<Result>::Descriptor();
   }
 
-  Outcome operator()(Parameters... arguments) const {
+  [[gnu::always_inline]] Outcome operator()(Parameters... arguments) const {
     bare::CallFrame frame;
     std::array<uint64_t, sizeof...(Parameters)> stack;
     std::array<bare::ArraySlot, (size_t{0} + ... + !bare::Primitive<Parameters>)> arrays;
