@@ -40,9 +40,7 @@ absl::Status VerifyEdges(const Node* node) {
   for (uint32_t slot = 0; slot < count; ++slot) {
     const Node* input = node->input(slot);
     if (input == nullptr) {
-      // Without an interpreter there are no states, and without states no guards.
-      RETURN_IF_ERROR(Require(info.MayBeNull(slot) || (node->Is(Op::kAnchor) && slot == slot::kState), node,
-                              "lacks input ", slot));
+      RETURN_IF_ERROR(Require(info.MayBeNull(slot), node, "lacks input ", slot));
     } else if (input->is_dead() || !FitsEdge(input, info.edge(slot), node)) {
       return Require(false, node, "has the ", input->is_dead() ? "dead " : "unfit ", Describe(input),
                      " as input ", slot);
@@ -151,7 +149,9 @@ bool HasFittingInputs(const Node* node) {
     case Op::kCon: return node->type()->is_constant();
     case Op::kCast: return has(slot::kCastValue, node->kind());
     case Op::kFrameState:
-      return node->input_count() == 1 + node->frame().locals + node->frame().stack + node->frame().locks;
+      return node->input_count() == 1 + node->frame().locals + node->frame().stack + node->frame().locks &&
+             std::ranges::all_of(node->inputs().last(node->frame().locks),
+                                 [](const Edge& lock) { return lock.input != nullptr; });
     case Op::kPhi: {
       const std::span<const Edge> values = node->inputs().subspan(slot::kFirstPhiValue);
       return node->merge()->Has(kMerge) && values.size() == node->merge()->input_count() &&

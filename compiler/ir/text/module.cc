@@ -202,8 +202,7 @@ class GraphReader {
       tokens_.Fail(tokens_.Peek(), StrCat("too many operands for: ", info.inputs));
     while (operands.size() < required) {
       const auto slot = static_cast<uint32_t>(operands.size());
-      if (!info.MayBeNull(slot) && op != Op::kAnchor)
-        tokens_.Fail(tokens_.Peek(), StrCat("too few operands for: ", info.inputs));
+      if (!info.MayBeNull(slot)) tokens_.Fail(tokens_.Peek(), StrCat("too few operands for: ", info.inputs));
       operands.push_back({info.edge(slot) == EdgeKind::kMemory ? current_ : nullptr});
     }
     return operands;
