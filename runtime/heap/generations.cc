@@ -37,13 +37,15 @@ bool Generations::Reserve(size_t max_heap, size_t max_eden) {
   const size_t old_size = AlignUp(max_heap, kHugePageSize) + young_size + 256 * kMegabyte;
   char* const start = ReserveBetween(kLowestAddress, kAddressLimit, old_size + young_size);
   if (start == nullptr) return false;
-  PreferHugePages(start, old_size + young_size);
 
   const auto empty_at = [](char* address) { return Region{address, address, address}; };
   old = {start, start, start + old_size};
   survivors = empty_at(old.end);
   eden = empty_at(survivors.start + survivor_size);
   next_survivors = empty_at(eden.start + eden_size);
+  // How much of a survivor space is used cannot be foreseen, so it takes small pages.
+  PreferHugePages(old.start, old_size);
+  PreferHugePages(eden.start, eden_size);
   old_untouched = start;
   eden_untouched_ = eden.start;
   young_start_ = Ref::FromAddress(old.end);

@@ -63,8 +63,10 @@ void HeapSizing::SetEden(size_t bytes) {
 }
 
 void HeapSizing::AfterYoung(const YoungCollection& collection) {
-  expected_promotion_ = collection.promoted;
+  const bool was_eager = tenuring_.is_eager;
   AdaptTenuring(collection);
+  // At the start of a streak the survivors are promoted too.
+  expected_promotion_ = collection.promoted + (tenuring_.is_eager && !was_eager ? collection.survivors : 0);
   AdaptEden(collection);
 }
 
