@@ -6,6 +6,8 @@ import subprocess
 from dataclasses import dataclass, field
 
 RESULT = re.compile(r"-?\d+( -?\d+)+")
+# Only some programs have the methods that a CompileCommand names.
+UNUSED_COMMAND = re.compile(r"fathom: warning: the CompileCommand pattern \S+ matched no method.*\n")
 # The limit is on processor time, so that a busy machine fails nothing. The other one is for deadlocks.
 LEAST_CPU_S, CPU_S_PER_PROGRAM, WALL_S = 8, 0.06, 1800
 # Each VM is within one unit in the last place of the exact value.
@@ -40,7 +42,7 @@ def run(command: list[str], class_path: str, names: list[str], fail_fast: bool =
                 process.kill()
                 log, output = process.communicate()
         whole.log += log
-        *parts, rest = re.split(r"@(T\w+) (.*)\n", output)
+        *parts, rest = re.split(r"@(T\w+) (.*)\n", UNUSED_COMMAND.sub("", output))
         whole.lines |= {name: before + result for before, name, result in zip(parts[::3], parts[1::3], parts[2::3])}
         if rest or process.returncode != 0 or not parts:
             culprit = next((name for name in remaining if name not in whole.lines), remaining[-1])

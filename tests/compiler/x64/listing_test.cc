@@ -70,7 +70,9 @@ TEST_P(Listings, AreAsExpected) {
   const std::vector<std::string> lines = absl::StrSplit(text.str(), '\n');
   host::Options options;
   options.verify_allocation = true;
-  const auto module = ir::Module::Load(path, text.str(), options);
+  host::Target target;
+  if (GetParam() == absl::string_view("masks")) target.Add(host::CpuFeature::kAvx512);
+  const auto module = ir::Module::Load(path, text.str(), options, target);
   ASSERT_TRUE(module.ok()) << module.status();
 
   const std::vector<ir::TextGraph>& graphs = (*module)->graphs();
@@ -78,7 +80,7 @@ TEST_P(Listings, AreAsExpected) {
   for (size_t i = 0; i < graphs.size(); ++i) {
     // A recorder watches one compilation, so each graph gets a module of its own.
     dump::Recorder recorder;
-    const auto observed = ir::Module::Load(path, text.str(), options, {}, &recorder);
+    const auto observed = ir::Module::Load(path, text.str(), options, target, &recorder);
     ir::Graph& graph = *(*observed)->graphs()[i].graph;
     graph.RemoveDeadNodes();
     ir::Phases phases(graph, nullptr);
@@ -91,7 +93,7 @@ TEST_P(Listings, AreAsExpected) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Files, Listings, ::testing::Values("selection", "scheduling"),
+INSTANTIATE_TEST_SUITE_P(Files, Listings, ::testing::Values("selection", "scheduling", "masks"),
                          [](const auto& info) { return info.param; });
 
 }  // namespace
