@@ -294,14 +294,17 @@ FATHOM_INLINE void MultiplySmall(const uint32_t* x, size_t x_count, const uint32
   };
   const uint64_t a[] = {limb(x, x_count), limb(x, x_count - Lesser(x_count, 2))};
   const uint64_t b[] = {limb(y, y_count), limb(y, y_count - Lesser(y_count, 2))};
-  Column sum;
+  const Uint128 low = Uint128{a[0]} * b[0];
+  const Uint128 cross = Uint128{a[1]} * b[0] + static_cast<uint64_t>(low >> 64);
+  const Uint128 middle = Uint128{a[0]} * b[1] + static_cast<uint64_t>(cross);
+  const Uint128 high = Uint128{a[1]} * b[1] + static_cast<uint64_t>(cross >> 64) + static_cast<uint64_t>(middle >> 64);
+  const uint64_t limbs[] = {static_cast<uint64_t>(low), static_cast<uint64_t>(middle), static_cast<uint64_t>(high), static_cast<uint64_t>(high >> 64)};
   size_t left = x_count + y_count;
   FATHOM_UNROLL
-  for (size_t column = 0; column < 4; ++column, left -= 2) {
-    sum.Add(a, b, column, column < 2 ? 0 : column - 1, Lesser(column + 1, 2));
-    if (left == 1) product[0] = sum.digit();
+  for (size_t i = 0; i < 4; ++i, left -= 2) {
+    if (left == 1) product[0] = limbs[i];
     if (left <= 1) return;
-    StoreAs(product + left - 2, std::rotl(sum.Next(), 32));
+    StoreAs(product + left - 2, std::rotl(limbs[i], 32));
   }
 }
 

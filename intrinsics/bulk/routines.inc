@@ -17,7 +17,7 @@ FATHOM_ROUTINE(AreEqual,             int32_t,  (const uint8_t* first, const uint
 FATHOM_ROUTINE(MismatchLatin1Utf16,  int32_t,  (const uint8_t* first, const uint16_t* second, uint32_t count))
 FATHOM_ROUTINE(FindByte,             int32_t,  (const uint8_t* text, uint32_t count, uint32_t wanted))
 FATHOM_ROUTINE(FindChar,             int32_t,  (const uint16_t* text, uint32_t count, uint32_t wanted))
-FATHOM_ROUTINE(FindNegative,         int32_t,  (const int8_t* bytes, uint32_t count))
+FATHOM_ROUTINE(HasNegatives,         int32_t,  (const int8_t* bytes, uint32_t count))
 FATHOM_ROUTINE(SearchLatin1,         int32_t,  (const uint8_t* text, uint32_t count, const uint8_t* needle, uint32_t needle_count, uint32_t from))
 FATHOM_ROUTINE(SearchUtf16,          int32_t,  (const uint16_t* text, uint32_t count, const uint16_t* needle, uint32_t needle_count, uint32_t from))
 FATHOM_ROUTINE(SearchUtf16ForLatin1, int32_t,  (const uint16_t* text, uint32_t count, const uint8_t* needle, uint32_t needle_count, uint32_t from))

@@ -301,4 +301,14 @@ FATHOM_INLINE int64_t FindFirst(const T* anchor, size_t count, auto test) {
   return finds(Whole<Lane>{Lesser(i + 2 * kStep, last)}), found;
 }
 
+// From one to four, which overlapping vectors cover with no branch.
+FATHOM_INLINE bool IsFewVectors(size_t bytes) { return bytes - kWidth <= 3 * kWidth; }
+
+// The bitwise or of `value(offset)` for each of those.
+FATHOM_INLINE auto OrOfFewVectors(size_t bytes, auto value) {
+  const size_t last = bytes - kWidth;
+  const size_t second = Lesser(last, kWidth);
+  return value(0) | value(second) | value(last - second) | value(last);
+}
+
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

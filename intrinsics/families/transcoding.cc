@@ -18,7 +18,7 @@ Node* HasNegatives(LibraryCallKit& kit, Node* bytes, Node* start, Node* count) {
     return kit.ToValue(!kit.Equal(vector.NegativeLanes(vector.Read(text.At(start))), kit.Long(0)));
   };
   return ShortOrBulk(kit, count, JavaKind::kByte, Reach::kReadsArrays, test_vector, [&] {
-    return kit.ToValue(!kit.Less(kit.Call(kit.bulk().FindNegative, text.At(start), count), kit.Int(0)));
+    return kit.Known(kit.Call(kit.bulk().HasNegatives, text.At(start), count), kit.types().Boolean());
   });
 }
 

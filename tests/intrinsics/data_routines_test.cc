@@ -62,7 +62,7 @@ TEST_P(RoutineTest, FindsTheFirstHit) {
       const int32_t expected = at < n ? static_cast<int32_t>(at) : -1;
       const uint8_t* bytes = first_.Place(marked);
       ASSERT_EQ(bulk_.FindByte(bytes, n, 0xe9), expected) << n;
-      ASSERT_EQ(bulk_.FindNegative(reinterpret_cast<const int8_t*>(bytes), n), expected) << n;
+      ASSERT_EQ(bulk_.HasNegatives(reinterpret_cast<const int8_t*>(bytes), n), at < n ? 1 : 0) << n;
       ASSERT_EQ(bulk_.Mismatch(bytes, second_.Place(text, n % 2 == 0), n), expected) << n;
       ASSERT_EQ(bulk_.AreEqual(bytes, second_.Place(text, n % 2 == 0), n), at < n ? 0 : 1) << n;
       ASSERT_EQ(bulk_.MismatchLatin1Utf16(bytes, second_.Place(Chars(text.begin(), text.end())), n), expected)
@@ -79,7 +79,8 @@ TEST_P(RoutineTest, FindsALoneDifferenceAnywhere) {
     uint8_t* first = first_.Place(Bytes(n));
     const uint8_t* second = second_.Place(Bytes(n), false);
     for (uint32_t at = 0; at < n; first[at++] = 0) {
-      first[at] = 1;
+      first[at] = 0x80;
+      ASSERT_EQ(bulk_.HasNegatives(reinterpret_cast<const int8_t*>(first), n), 1) << n << ' ' << at;
       ASSERT_EQ(bulk_.Mismatch(first, second, n), at) << n;
       ASSERT_EQ(bulk_.AreEqual(first, second, n), 0) << n << ' ' << at;
     }
