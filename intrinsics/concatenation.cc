@@ -1,7 +1,8 @@
 // A concatenation of Latin-1 pieces, built in one array of the right size.
 
-#include <charconv>
+#include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "absl/container/inlined_vector.h"
 #include "intrinsics/families/elements.h"
@@ -15,15 +16,43 @@ constexpr int kLatin1Limit = 256;
 // Longer strings are left to the builder, which knows when they cannot exist.
 constexpr int64_t kLongestString = 1 << 30;
 
-uint32_t CountDecimal(int64_t value) {
-  uint32_t count = value < 0 ? 2 : 1;
-  for (; value >= 10 || value <= -10; value /= 10) ++count;
-  return count;
+constexpr auto kPowersOfTen = [] {
+  std::array<uint64_t, 20> powers = {1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+constexpr host::Symbol kPowersSymbol = {"PowersOfTen", kPowersOfTen.data()};
+
+constexpr auto kDigitPairs = [] {
+  std::array<std::array<char, 2>, 100> pairs = {};
+  for (size_t i = 0; i < pairs.size(); ++i)
+    pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
+  return pairs;
+}();
+
+// The bits of the magnitude, times log10(2), give its digits or one too few. The least long's is unsigned.
+Node* CountDecimal(LibraryCallKit& kit, Node* value) {
+  value = kit.Convert(value, Kind::kLong);
+  Node* magnitude = kit.Or(kit.Unary(Op::kAbs, value), kit.Long(1));
+  Node* bits = kit.Sub(kit.Int(64), kit.Pure(Op::kCountLeadingZeros, Kind::kInt, {magnitude}));
+  Place power =
+      LibraryCallKit::Immutable(kit.Pure(Op::kSymbol, Kind::kLong, {}, &kPowersSymbol), 0, JavaKind::kLong);
+  power.index = kit.URShift(kit.Mul(bits, kit.Int(1233)), 12);
+  power.access.scale = 3;
+  Node* digits = kit.Add(power.index, kit.ToValue(!kit.Below(magnitude, kit.Read(power))));
+  return kit.Add(digits, kit.Convert(kit.URShift(value, 63), Kind::kInt));
 }
 
-void WriteDecimal(int64_t value, char* to, uint32_t count) { std::to_chars(to, to + count, value); }
+void WriteDecimal(int64_t value, char* to, uint32_t count) {
+  // The first digit overwrites the sign unless there is room for both.
+  *to = '-';
+  uint64_t rest = value < 0 ? -static_cast<uint64_t>(value) : value;
+  char* end = to + count;
+  for (; rest >= 100; rest /= 100) std::memcpy(end -= 2, &kDigitPairs[rest % 100], 2);
+  if (rest >= 10) end[-2] = kDigitPairs[rest][0];
+  end[-1] = kDigitPairs[rest][1];
+}
 
-constexpr bulk::Routine<uint32_t(int64_t)> kCountDecimal = {"CountDecimal", CountDecimal};
 constexpr bulk::Routine<void(int64_t, char*, uint32_t)> kWriteDecimal = {"WriteDecimal", WriteDecimal};
 
 struct MeasuredPiece {
@@ -38,8 +67,7 @@ MeasuredPiece Measure(LibraryCallKit& kit, const host::Class& string, parse::Str
     kit.Expect(kit.Below(piece.value, kit.Int(kLatin1Limit)));
     return {piece.kind, piece.value, kit.Int(1)};
   }
-  if (piece.kind != JavaKind::kReference)
-    return {piece.kind, piece.value, kit.Call(kCountDecimal, piece.value)};
+  if (piece.kind != JavaKind::kReference) return {piece.kind, piece.value, CountDecimal(kit, piece.value)};
   Node* text = kit.NotNull(piece.value);
   kit.Expect(kit.Equal(kit.ReadField(text, *kit.FindField(&string, "coder", "B")), kit.Int(0)));
   Node* bytes = kit.NotNull(kit.ReadField(text, *kit.FindField(&string, "value", "[B")));

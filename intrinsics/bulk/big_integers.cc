@@ -297,8 +297,10 @@ FATHOM_INLINE void MultiplySmall(const uint32_t* x, size_t x_count, const uint32
   const Uint128 low = Uint128{a[0]} * b[0];
   const Uint128 cross = Uint128{a[1]} * b[0] + static_cast<uint64_t>(low >> 64);
   const Uint128 middle = Uint128{a[0]} * b[1] + static_cast<uint64_t>(cross);
-  const Uint128 high = Uint128{a[1]} * b[1] + static_cast<uint64_t>(cross >> 64) + static_cast<uint64_t>(middle >> 64);
-  const uint64_t limbs[] = {static_cast<uint64_t>(low), static_cast<uint64_t>(middle), static_cast<uint64_t>(high), static_cast<uint64_t>(high >> 64)};
+  const Uint128 high =
+      Uint128{a[1]} * b[1] + static_cast<uint64_t>(cross >> 64) + static_cast<uint64_t>(middle >> 64);
+  const uint64_t limbs[] = {static_cast<uint64_t>(low), static_cast<uint64_t>(middle),
+                            static_cast<uint64_t>(high), static_cast<uint64_t>(high >> 64)};
   size_t left = x_count + y_count;
   FATHOM_UNROLL
   for (size_t i = 0; i < 4; ++i, left -= 2) {

@@ -260,43 +260,19 @@ void Finish(void* state, const uint8_t* block, uint64_t total, uint8_t* digest, 
   for (; i < size; ++i) digest[i] = words[i ^ Digest::kFlip];
 }
 
-// AVX-512 has a register for each lane, and instructions that rotate and that combine three operands.
-#ifdef __AVX512F__
-using KeccakLane = Vector<uint64_t, 2>;
-#else
-using KeccakLane = uint64_t;
-#endif
-
-template <int kDistance>
-FATHOM_INLINE KeccakLane RotateLane(KeccakLane lane) {
-  if constexpr (kDistance == 0) {
-    return lane;
-  } else {
-    return lane << kDistance | lane >> (64 - kDistance);
-  }
-}
-
-FATHOM_INLINE KeccakLane XorOfThree(KeccakLane a, KeccakLane b, KeccakLane c) {
-#ifdef __AVX512F__
-  return As<uint64_t>(_mm_ternarylogic_epi64(Raw(a), Raw(b), Raw(c), 0x96));
-#else
-  return a ^ b ^ c;
-#endif
-}
-
-FATHOM_INLINE void KeccakRound(const KeccakLane* in, KeccakLane* out, uint64_t constant) {
-  KeccakLane parity[5];
-  KeccakLane turned[5];
+FATHOM_INLINE void KeccakRound(const uint64_t* in, uint64_t* out, uint64_t constant) {
+  uint64_t parity[5];
+  uint64_t mix[5];
   Repeat<5>([&](auto x) FATHOM_INLINE_LAMBDA {
-    parity[x] = XorOfThree(XorOfThree(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
-    turned[x] = RotateLane<1>(parity[x]);
+    parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
   });
+  Repeat<5>([&](auto x)
+                FATHOM_INLINE_LAMBDA { mix[x] = parity[(x + 4) % 5] ^ std::rotl(parity[(x + 1) % 5], 1); });
   Repeat<5>([&](auto y) FATHOM_INLINE_LAMBDA {
-    KeccakLane row[5];
+    uint64_t row[5];
     Repeat<5>([&](auto x) FATHOM_INLINE_LAMBDA {
       constexpr size_t kSource = (decltype(x)::value + 3 * decltype(y)::value) % 5 + 5 * decltype(x)::value;
-      row[x] = RotateLane<kKeccakRotations[kSource]>(
-          XorOfThree(parity[(kSource + 4) % 5], turned[(kSource + 1) % 5], in[kSource]));
+      row[x] = std::rotl(in[kSource] ^ mix[kSource % 5], kKeccakRotations[kSource]);
     });
     Repeat<5>([&](auto x)
                   FATHOM_INLINE_LAMBDA { out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]); });
@@ -326,17 +302,17 @@ uint32_t CompressSha3(void* state, const uint8_t* data, uint32_t count, uint32_t
   auto* words = static_cast<uint64_t*>(state);
   uint32_t done = 0;
   for (; count - done >= block_size; done += block_size) {
-    KeccakLane lanes[25];
-    KeccakLane halfway[25];
+    uint64_t lanes[25];
+    uint64_t halfway[25];
     Repeat<25>([&](auto i) FATHOM_INLINE_LAMBDA {
-      lanes[i] = KeccakLane{words[i]};
-      if (8 * i < block_size) lanes[i] ^= KeccakLane{LoadAs<uint64_t>(data + done + 8 * i)};
+      lanes[i] = words[i];
+      if (8 * i < block_size) lanes[i] ^= LoadAs<uint64_t>(data + done + 8 * i);
     });
     for (size_t round = 0; round < kKeccakConstants.size(); round += 2) {
       KeccakRound(lanes, halfway, kKeccakConstants[round]);
       KeccakRound(halfway, lanes, kKeccakConstants[round + 1]);
     }
-    Repeat<25>([&](auto i) FATHOM_INLINE_LAMBDA { words[i] = LoadAs<uint64_t>(&lanes[i]); });
+    Repeat<25>([&](auto i) FATHOM_INLINE_LAMBDA { words[i] = lanes[i]; });
   }
   return done;
 }

@@ -167,7 +167,9 @@ void Fill(uint8_t* to, size_t bytes, uint64_t pattern) {
 int32_t AreEqual(const uint8_t* first, const uint8_t* second, size_t bytes) {
   if (!IsFewVectors(bytes)) [[unlikely]]
     return Mismatch(first, second, bytes) < 0 ? 1 : 0;
-  const Register any = OrOfFewVectors(bytes, [&](size_t i) FATHOM_INLINE_LAMBDA { return LoadAs<Register>(first + i) ^ LoadAs<Register>(second + i); });
+  const Register any = OrOfFewVectors(bytes, [&](size_t i) FATHOM_INLINE_LAMBDA {
+    return LoadAs<Register>(first + i) ^ LoadAs<Register>(second + i);
+  });
   return LaneBits(As<uint32_t>(any) != 0) == 0 ? 1 : 0;
 }
 

@@ -98,9 +98,15 @@ int32_t FindChar(const uint16_t* text, uint32_t count, uint32_t wanted) {
 // A lane's sign is all that counts of a comparison's result.
 int32_t HasNegatives(const int8_t* bytes, uint32_t count) {
   if (IsFewVectors(count)) [[likely]] {
-    return LaneBits(OrOfFewVectors(count, [&](size_t i) FATHOM_INLINE_LAMBDA { return LoadAs<Bytes>(bytes + i); })) != 0 ? 1 : 0;
+    return LaneBits(OrOfFewVectors(
+               count, [&](size_t i) FATHOM_INLINE_LAMBDA { return LoadAs<Bytes>(bytes + i); })) != 0
+               ? 1
+               : 0;
   }
-  return FindFirst<int8_t>(bytes, count, [&](auto chunk) FATHOM_INLINE_LAMBDA { return chunk.Load(bytes); }) >= 0 ? 1 : 0;
+  return FindFirst<int8_t>(bytes, count,
+                           [&](auto chunk) FATHOM_INLINE_LAMBDA { return chunk.Load(bytes); }) >= 0
+             ? 1
+             : 0;
 }
 
 int32_t SearchLatin1(const uint8_t* text, uint32_t count, const uint8_t* needle, uint32_t needle_count,

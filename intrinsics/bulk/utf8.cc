@@ -9,39 +9,55 @@ namespace {
 constexpr uint32_t kHighSurrogate = 0xd800;
 constexpr uint32_t kLowSurrogate = 0xdc00;
 constexpr uint32_t kSupplementary = 0x10000;
-// By the length of a sequence: the marks of its first byte, and the least character that needs it.
-constexpr uint8_t kLeadMarks[] = {0, 0, 0xc0, 0xe0, 0xf0};
-constexpr uint32_t kLeastCharacter[] = {0, 0, 0x80, 0x800, kSupplementary};
 
 FATHOM_INLINE auto IsSurrogate(auto chars) { return (chars >> 11) == (kHighSurrogate >> 11); }
 
+// Writes a sequence of `kLength` bytes. Its first has that many leading ones.
+template <int kLength>
+FATHOM_INLINE void WriteSequence(uint32_t point, uint8_t*& bytes) {
+  FATHOM_UNROLL
+  for (int i = kLength - 1; i > 0; --i, point >>= 6) bytes[i] = 0x80 | (point & 0x3f);
+  bytes[0] = (kLength == 1 ? 0 : 0xff00 >> kLength) | point;
+  bytes += kLength;
+}
+
+// Yields 0, which needs no long sequence, if it is malformed.
+template <int kLength>
+FATHOM_INLINE uint32_t ReadSequence(const uint8_t*& bytes, const uint8_t* end) {
+  if (end - bytes < kLength) return 0;
+  uint32_t point = bytes[0] ^ static_cast<uint8_t>(0xff00 >> kLength);
+  uint32_t all = 0;
+  FATHOM_UNROLL
+  for (int i = 1; i < kLength; ++i) {
+    all |= bytes[i] ^ 0x80U;
+    point = point << 6 | (bytes[i] ^ 0x80U);
+  }
+  bytes += kLength;
+  return all > 0x3f ? 0 : point;
+}
+
 // Each coder advances both pointers.
 FATHOM_INLINE void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
-  uint32_t point = *chars++;
-  if (IsSurrogate(point))
-    point = kSupplementary + ((point - kHighSurrogate) << 10) + (*chars++ - kLowSurrogate);
-  const int length =
-      1 + (point >= 0x80 ? 1 : 0) + (point >= 0x800 ? 1 : 0) + (point >= kSupplementary ? 1 : 0);
-  for (int i = length - 1; i > 0; --i, point >>= 6) bytes[i] = 0x80 | (point & 0x3f);
-  bytes[0] = kLeadMarks[length] | point;
-  bytes += length;
+  const uint32_t c = *chars++;
+  if (c < 0x80) return WriteSequence<1>(c, bytes);
+  if (c < 0x800) return WriteSequence<2>(c, bytes);
+  if (!IsSurrogate(c)) return WriteSequence<3>(c, bytes);
+  WriteSequence<4>(kSupplementary + ((c - kHighSurrogate) << 10) + (*chars++ - kLowSurrogate), bytes);
 }
 
 template <typename Char>
 FATHOM_INLINE bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, Char*& chars) {
-  uint32_t point = *bytes++;
-  if (point >= 0x80) {
-    const int length = __builtin_clz(~(point << 24));
-    if (length < 2 || length > 4 || end - bytes < length - 1) return false;
-    point -= kLeadMarks[length];
-    for (int i = 1; i < length; ++i) {
-      const uint32_t next = *bytes++ ^ 0x80;
-      if (next > 0x3f) return false;
-      point = point << 6 | next;
-    }
-    if (point < kLeastCharacter[length] || point > 0x10ffff || IsSurrogate(point)) return false;
-  }
-  if (point >= kSupplementary) {
+  uint32_t point = *bytes;
+  if (point < 0x80) {
+    ++bytes;
+  } else if (point < 0xe0) {
+    if (point < 0xc0 || (point = ReadSequence<2>(bytes, end)) < 0x80) return false;
+  } else if (point < 0xf0) {
+    point = ReadSequence<3>(bytes, end);
+    if (point < 0x800 || IsSurrogate(point)) return false;
+  } else {
+    point = ReadSequence<4>(bytes, end);
+    if (point < kSupplementary || point > 0x10ffff) return false;
     *chars++ = kHighSurrogate + ((point - kSupplementary) >> 10);
     point = kLowSurrogate + (point & 0x3ff);
   }

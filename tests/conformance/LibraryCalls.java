@@ -149,6 +149,11 @@ public class LibraryCalls {
                     changed(ASCII[n], at, '\u00e9').getBytes(charset), WIDE[n].getBytes(charset), new String(ASCII[n].getBytes(charset), charset)};
             });
         }
+        check("decimals", (n, at) -> {
+            long power = BigInteger.TEN.pow(n % 19).longValue();
+            long edge = n % 5 == 0 ? Long.MIN_VALUE + n % 2 * -1L : (n % 2 == 0 ? power : -power) + n % 3 - 1;
+            return new StringBuilder().append(edge).append(at).append('/').append((int) edge).append(1L << n).toString();
+        });
         check("from bytes", (n, at) -> {
             byte[] text = (n % 3 == 0 ? ASCII : n % 3 == 1 ? LATIN1 : WIDE)[n].concat(n % 8 == 0 ? "\ud83d\ude00" : "").getBytes(UTF_8);
             String whole = new String(text, UTF_8);
