@@ -118,7 +118,8 @@ bool HasFittingType(const Node* node) {
 
 bool HasFittingAddress(const Node* node) {
   const Kind base = node->base()->kind();
-  if (base != Kind::kRef && base != Kind::kLong && base != Kind::kMeta) return false;
+  const bool is_raw = !node->access().is_element && (base == Kind::kLong || base == Kind::kMeta);
+  if (base != Kind::kRef && !is_raw) return false;
   return node->index() == nullptr || IsInteger(node->index()->kind()) || node->Is(Op::kLoadVectorGather);
 }
 
@@ -139,7 +140,7 @@ bool HasFittingInputs(const Node* node) {
     case Op::kRegion: return node->input_count() > 0;
     case Op::kLoad:
       return Holds(node->kind(), node->access().type) &&
-             (node->memory() != nullptr || node->access().slice == Slice::kImmutable);
+             (node->memory() == nullptr) == (node->access().slice == Slice::kImmutable);
     case Op::kStore: return Holds(node->stored()->kind(), node->access().type);
     case Op::kAllocate: return has(slot::kClass, Kind::kMeta);
     case Op::kAllocateArray: return has(slot::kClass, Kind::kMeta) && has(slot::kLength, Kind::kInt);

@@ -230,7 +230,7 @@ class GraphReader {
     if (found == mnemonics_.end()) return tokens_.FailExpecting("an opcode");
     tokens_.Take();
     const Mnemonic& mnemonic = found->second;
-    const std::vector<Operand> operands = ReadOperands(mnemonic.op);
+    std::vector<Operand> operands = ReadOperands(mnemonic.op);
     const bool is_unsigned = absl::StartsWith(word.text, "CmpU") && !tokens_.Is("[");
     const Attribute attribute = is_unsigned ? Relation::kBelow
                                             : attributes.Read(mnemonic.op, mnemonic.accessed,
@@ -239,6 +239,8 @@ class GraphReader {
     const int32_t position = tokens_.Accept("@") ? ReadPositionName() : 0;
     if (!tokens_.status().ok()) return;
 
+    if (mnemonic.op == Op::kLoad && attribute.As<Access>().slice == Slice::kImmutable)
+      operands[slot::kMemory] = {};
     std::vector<Node*> inputs;
     for (const Operand& operand : operands) inputs.push_back(operand.node);
     const Type* type = given != nullptr ? given : ImpliedType(mnemonic, inputs, attribute);

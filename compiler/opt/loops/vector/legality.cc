@@ -296,7 +296,8 @@ class Translator {
     const bool is_known_memory = access.is_element
                                      ? ir::IsArraySlice(access.slice)
                                      : node->index() == nullptr && access.slice != ir::Slice::kAny;
-    if (!is_known_memory || !access.is_typed || access.order != ir::MemoryOrder::kPlain) {
+    if (!is_known_memory || node->base()->kind() != Kind::kRef || !access.is_typed ||
+        access.order != ir::MemoryOrder::kPlain) {
       Refuse("an access is raw or ordered", node);
       return nullptr;
     }
