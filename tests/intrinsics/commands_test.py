@@ -42,6 +42,14 @@ class CommandsTest(unittest.TestCase):
         self.assertEqual(len(expected), len(rows))
         self.assertEqual(self.fathom("run", *eager, *program).splitlines(), expected)
 
+    def test_only_an_array_that_is_filled_at_once_is_not_zeroed(self) -> None:
+        def graph(method: str) -> str:
+            return self.fathom("graph", method)
+
+        self.assertIn("[long, unzeroed]", graph("java.util.Arrays::copyOf([JI)[J"))
+        self.assertIn("[char, unzeroed]", graph("java.lang.StringLatin1::toChars"))
+        self.assertIn("AllocateArray [long]", graph("java.util.BitSet::initWords"))
+
     def test_bench_reports_in_every_form(self) -> None:
         results, plot = FOLDER / "results.json", FOLDER / "plot.svg"
         table = self.fathom("bench", "_updateBytesCRC32C", "--sizes=200,11", "--asm", f"--json={results}", f"--plot={plot}")
