@@ -104,7 +104,10 @@ bool Promote(MethodHistory& history, Tier current, int32_t entry_bci) {
   return true;
 }
 
-void Wait(MethodHistory& history) { history.RestartCountdowns(kWaitingInvocations, kWaitingBackEdges); }
+// A wait must not outlast a threshold that was set low.
+void Wait(MethodHistory& history) {
+  history.RestartCountdowns(std::min(kWaitingInvocations, flags.tier4_invocations), kWaitingBackEdges);
+}
 
 void SetBackEdgePeriod(MethodHistory& history, int32_t period) {
   history.RestartCountdowns(std::max(history.method->tiering.invocation_countdown, 0), period);
