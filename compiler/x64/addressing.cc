@@ -73,6 +73,14 @@ Operand Matcher::AddressOf(Node* base, Node* index, ir::Access access) {
   const int shift = is_reference && !is_indirect ? layout().reference_shift : 0;
   int scale = access.scale;
   int64_t offset = access.offset;
+  // A raw address that is a sum leaves the addition to the addressing mode.
+  if (base->kind() == Kind::kLong && index == nullptr && Owns(base, Op::kAdd) &&
+      !base->rhs()->is_constant() && !IsCounterStep(base)) {
+    const bool is_widened_first = base->lhs()->Is(Op::kConv);
+    index = is_widened_first ? base->lhs() : base->rhs();
+    base = is_widened_first ? base->rhs() : base->lhs();
+    scale = 0;
+  }
   if (index != nullptr) index = SimplifyIndex(index, shift == 0 || scale != 0, &scale, &offset);
   if (base->kind() == Kind::kLong && IsSmall(offset) && SmallAddend(base) && !IsCounterStep(base)) {
     offset += *SmallAddend(base);

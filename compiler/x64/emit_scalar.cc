@@ -167,6 +167,10 @@ void EmitCountBits(Emitter& e, const Instruction& i) {
 
 void EmitByteSwap(Emitter& e, const Instruction& i) { e.bswap(Gpr(i[0], i.width)); }
 
+void EmitLoadSwapped(Emitter& e, const Instruction& i) {
+  e.movbe(Gpr(i[0], i.width), e.Address(i[1], i.width));
+}
+
 void EmitCrc32c(Emitter& e, const Instruction& i) {
   e.crc32(Gpr(i[0], VariantOf<int>(i)), PartOf(i[2].reg, VariantOf<int>(i)));
 }

@@ -31,6 +31,7 @@ FATHOM_INSTRUCTION(RotateImmediate, kPure,                "result, source, immed
 FATHOM_INSTRUCTION(RotateVariable, kPure | kTwoAddress,   "result, overwritten, rcx: to the left")
 FATHOM_INSTRUCTION(CountBits,     kPure | kTwoAddress,    "result, source")
 FATHOM_INSTRUCTION(ByteSwap,      kPure | kTwoAddress,    "result, overwritten")
+FATHOM_INSTRUCTION(LoadSwapped,   kPure,                  "result, address")
 FATHOM_INSTRUCTION(Crc32c,        kPure | kTwoAddress,    "result, overwritten, register of `variant` bytes")
 FATHOM_INSTRUCTION(MulHigh,       kPure,                  "rdx, rax, source")
 FATHOM_INSTRUCTION(MulHighUnsigned, kPure,                "result, rdx, source")

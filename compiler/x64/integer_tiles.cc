@@ -225,6 +225,10 @@ bool CountBits(Matcher& m, Node* node) {
   return true;
 }
 
+bool LoadSwapped(Matcher& m, Node* node) {
+  return m.CanFoldWhole(node->value()) && Unary(m, Opcode::kLoadSwapped, node, m.AddressOf(node->value()));
+}
+
 // Swaps neighbouring bits, pairs and nibbles, and then the bytes.
 bool ReverseBits(Matcher& m, Node* node) {
   constexpr int64_t kMasks[] = {0x5555555555555555, 0x3333333333333333, 0x0F0F0F0F0F0F0F0F};
@@ -322,6 +326,7 @@ constexpr Tile kTiles[] = {
     {Op::kPopCount, kIntegers, "popcnt", CountBits<BitCount::kOnes>},
     {Op::kCountLeadingZeros, kIntegers, "lzcnt", CountBits<BitCount::kLeadingZeros>},
     {Op::kCountTrailingZeros, kIntegers, "tzcnt", CountBits<BitCount::kTrailingZeros>},
+    {Op::kReverseBytes, kIntegers, "movbe", LoadSwapped},
     {Op::kReverseBytes, kIntegers, "bswap", InPlace<Opcode::kByteSwap>},
     {Op::kReverse, kIntegers, "reverse-bits", ReverseBits},
     {Op::kCrc32c, kIntegers, "crc32c", Crc32c},

@@ -110,6 +110,17 @@ Node* CheckIndex(LibraryCallKit& kit, Node* index, Node* length, Node* /*excepti
              : kit.Known(index, kit.types().Range(kind, 0, std::max<int64_t>(length->type()->max - 1, 0)));
 }
 
+// The tests are the bytecode's. What it gains is the index's sign, which lets an address use it as it is.
+Node* CheckBufferRange(LibraryCallKit& kit, Node* buffer, Node* index, Node* bytes) {
+  const host::Field* limit = kit.FindField(kit.target().holder, "limit", "I");
+  if (limit == nullptr) return kit.Decline("the class has other fields");
+  kit.Expect(!kit.Less(index, kit.Int(0)));
+  Node* checked = kit.Known(index, kit.types().Range(Kind::kInt, 0, INT32_MAX));
+  kit.Expect(!kit.Less(kit.Sub(kit.ReadField(buffer, *limit), index), bytes));
+  return checked;
+}
+
+constexpr Holder kBuffer = {"java/nio/Buffer", "arrays"};
 constexpr Holder kArrays = {"java/util/Arrays", "arrays"};
 constexpr Holder kSupport = {"jdk/internal/util/ArraysSupport", "arrays"};
 constexpr Holder kPreconditions = {"jdk/internal/util/Preconditions", "arrays"};
@@ -136,6 +147,8 @@ constexpr Intrinsic kRows[] = {
     kSupport.Expand<VectorizedMismatch>("_vectorizedMismatch", "vectorizedMismatch",
                                         "(" FATHOM_OBJECT "J" FATHOM_OBJECT "JII)I",
                                         "VectorMaskCmp CallLeaf"),
+    kBuffer.Expand<CheckBufferRange>("_checkBufferRange", "checkIndex", "(II)I", "CmpI CastII")
+        .OptimizingOnly(),
     kPreconditions.Expand<CheckIndex>("_Preconditions_checkIndex", "checkIndex",
                                       "(IILjava/util/function/BiFunction;)I", "Guard CastII"),
     kPreconditions.Expand<CheckIndex>("_Preconditions_checkLongIndex", "checkIndex",

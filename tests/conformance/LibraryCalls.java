@@ -346,6 +346,16 @@ public class LibraryCalls {
             buffer.put(BYTES[n]).putLong(at, -n * 0x1234567L).putChar(at / 2, (char) n).get(0, bytes);
             return new Object[] {bytes, buffer.getInt(at), buffer.getShort(at + 1), buffer.get(at)};
         });
+        check("buffer bounds", (n, at) -> {
+            ByteBuffer buffer = (n % 2 == 0 ? direct : ByteBuffer.allocate(LONGEST + 8)).clear().put(BYTES[n]).flip();
+            long sum = 0;
+            try {
+                for (int i = at - 1; i < n; i += 3) sum = 31 * sum + buffer.getInt(i) + buffer.getLong(i + 1);
+            } catch (IndexOutOfBoundsException e) {
+                sum = ~sum;
+            }
+            return sum;
+        });
     }
 
     static void encodings() {

@@ -199,6 +199,7 @@ final class Cases {
             case "_getCallerClass" -> (d, i) -> bit(MethodHandles.lookup().lookupClass() == Cases.class);
             case "_getLength" -> (d, i) -> Array.getLength(OBJECTS[i & 1 | 2]);
             case "_allocateInstance" -> (d, i) -> bit(keep(UNSAFE.allocateInstance(Cases.class)) != null);
+            case "_checkBufferRange" -> (d, i) -> d.view.getLong(i & 7);
             case "_Preconditions_checkIndex" -> (d, i) -> Objects.checkIndex(i & 1, d.size + 1);
             case "_Preconditions_checkLongIndex" -> (d, i) -> Objects.checkIndex(i & 1L, d.size + 1L);
             case "_updateCRC32" -> byteChecksum(new CRC32());

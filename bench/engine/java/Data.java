@@ -21,6 +21,7 @@ final class Data {
     final byte[] base64;
     final byte[] utf8;
     final ByteBuffer direct;
+    final ByteBuffer view = ByteBuffer.allocateDirect(16);
     final Object[] references;
     final BigInteger number;
     final BigInteger other;
