@@ -3,7 +3,8 @@
 #pragma once
 
 #include <chrono>
-#include <ctime>
+
+#include "compiler/support/thread_clock.h"
 
 namespace fathom {
 
@@ -18,11 +19,7 @@ class TimeLimit {
   }
 
  private:
-  static std::chrono::nanoseconds ProcessorTime() {
-    timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
+  static std::chrono::nanoseconds ProcessorTime() { return std::chrono::nanoseconds(ThreadNanoseconds()); }
 
   const std::chrono::steady_clock::time_point earliest_end_;
   const std::chrono::nanoseconds end_;

@@ -12,7 +12,7 @@
 #include "runtime/heap/metadata_spaces.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/scavenger.h"
-#include "runtime/heap/thread_clock.h"
+#include "compiler/support/thread_clock.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/inflated_monitor.h"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "runtime/flags.h"
-#include "runtime/heap/thread_clock.h"
+#include "compiler/support/thread_clock.h"
 
 namespace fathom::vm {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <ctime>
 
-namespace fathom::vm {
+namespace fathom {
 
 inline int64_t ThreadNanoseconds() {
   timespec now;
@@ -13,4 +13,4 @@ inline int64_t ThreadNanoseconds() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-}  // namespace fathom::vm
+}  // namespace fathom
