@@ -1,4 +1,7 @@
-"""What the benchmarks need from the machine: Fathom, its peers, the jars, and compiled classes."""
+"""What the benchmarks need from the machine: Fathom, its peers, the jars, and compiled classes.
+
+Run as a program, it prints the Debian packages that hold the jars.
+"""
 
 import glob
 import hashlib
@@ -116,3 +119,7 @@ def run(command: Sequence[str], timeout_s: float = 600) -> Run:
             cause = f"no end after {timeout_s} s" if seconds >= timeout_s else f"exit {process.returncode}"
             raise RuntimeError(f"{cause}: {errors.read().strip()[:200]}")
         return Run(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+if __name__ == "__main__":
+    print(*PACKAGES, sep="\n")

@@ -34,7 +34,8 @@ Node* NewNestedArrays(GraphKit& kit, const host::Class& klass, std::span<Node* c
       kit.graph().arena().NewArray<Node*>(lengths.size() == 1 ? 0 : lengths[0]->bits());
   for (Node*& row : rows) row = NewNestedArrays(kit, *klass.component, lengths.subspan(1));
   Node* array = kit.NewArray(kit.Class(klass), klass.element_kind, lengths[0]);
-  for (int i = 0; i < std::ssize(rows); ++i) kit.StoreElement(array, kit.Int(i), JavaKind::kReference, rows[i]);
+  for (int i = 0; i < std::ssize(rows); ++i)
+    kit.StoreElement(array, kit.Int(i), JavaKind::kReference, rows[i]);
   return array;
 }
 
@@ -161,7 +162,8 @@ void MethodParser::NewMultiArray(Instruction instruction) {
   }
   Node* array = kit_.NewArray(kit_.Class(*kit_.host().PrimitiveArrayOf(JavaKind::kInt)), JavaKind::kInt,
                               kit_.Int(instruction.dimensions()));
-  for (int i = 0; i < std::ssize(lengths); ++i) kit_.StoreElement(array, kit_.Int(i), JavaKind::kInt, lengths[i]);
+  for (int i = 0; i < std::ssize(lengths); ++i)
+    kit_.StoreElement(array, kit_.Int(i), JavaKind::kInt, lengths[i]);
   const ir::Type* type = kit_.types().Instance(klass, Nullness::kNotNull, true);
   Push(kit_.CallRuntime(host::RuntimeCall::kNewMultiArray, type, {kit_.Class(*klass), array}));
 }

@@ -3,6 +3,6 @@
 
 namespace fathom {
 
-inline constexpr char kVersion[] = "0.1.0";
+inline constexpr char kVersion[] = "0.2.0";
 
 }  // namespace fathom

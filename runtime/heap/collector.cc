@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "absl/strings/str_format.h"
+#include "compiler/support/thread_clock.h"
 #include "runtime/flags.h"
 #include "runtime/heap/compactor.h"
 #include "runtime/heap/generations.h"
@@ -12,7 +13,6 @@
 #include "runtime/heap/metadata_spaces.h"
 #include "runtime/heap/reference_processor.h"
 #include "runtime/heap/scavenger.h"
-#include "compiler/support/thread_clock.h"
 #include "runtime/heap/virtual_memory.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/inflated_monitor.h"

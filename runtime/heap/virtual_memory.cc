@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "runtime/flags.h"
 #include "compiler/support/thread_clock.h"
+#include "runtime/flags.h"
 
 namespace fathom::vm {
 namespace {
