@@ -46,7 +46,7 @@ BUGS = [
         "Ref object = ", "CachedBox(description)", "Ref()"),
     Bug("the vectorizer's alias test is one lane short", "compiler/opt/loops/vector/dependences.cc",
         "distance - (", "(plan_.lanes - 1)", "plan_.lanes - 2"),
-    Bug("a stale hierarchy is trusted", "compiler/parse/call_generator.cc",
+    Bug("a stale hierarchy is trusted", "compiler/parse/dispatch.cc",
         "UniqueTarget(bound, *link.method);\n  if (", "target != nullptr", "false"),
     Bug("a card mark is left out after a safepoint", "compiler/opt/stores.cc",
         "kLookBack && ", "!point->Has(ir::kSafepoint)", "point != object"),
