@@ -32,9 +32,10 @@ Node* FromCounter(const LoopBody& body, const CountedLoop& counted, Builder& bui
   if ((*step - counted.stride).Is(0) && (initial - first).is_constant() &&
       phi->kind() == counted.counter->kind()) {
     value = initial + travel;
-  } else if (step->is_constant() && step->constant() % counted.stride.constant() == 0 &&
+  } else if (step->is_constant() && Wide{step->constant()} % counted.stride.constant() == 0 &&
              IsUsedOnlyToStep(body, phi)) {
-    value = initial + travel * (step->constant() / counted.stride.constant());
+    // In 64 bits, dividing the least long by -1 would trap.
+    value = initial + travel * static_cast<int64_t>(Wide{step->constant()} / counted.stride.constant());
   } else {
     return nullptr;
   }

@@ -1,6 +1,5 @@
 // Translates a loop's body into recipes. Whatever is not listed here keeps the loop scalar.
 #include <algorithm>
-#include <cstdlib>
 
 #include "compiler/ir/conditions.h"
 #include "compiler/opt/loops/vector/plan.h"
@@ -319,7 +318,8 @@ class Translator {
     const std::optional<Evolution> evolution = Evolution::Of(body_, plan_.counted, plan_.builder, index);
     if (evolution && (evolution->step * scale).is_constant()) {
       const int64_t step = evolution->step.constant() * scale;
-      if (step % access.size() == 0 && std::abs(step / access.size()) <= kMaxStride &&
+      const int64_t most = int64_t{kMaxStride} * access.size();
+      if (step % access.size() == 0 && -most <= step && step <= most &&
           (step != 0 || !body_.IsVariant(index))) {
         access.first = access.first + evolution->first * scale;
         access.stride = static_cast<int>(step / access.size());
