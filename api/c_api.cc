@@ -157,9 +157,10 @@ FathomError* fathom_function_call(const FathomFunction* function, const FathomVa
   }
   bare::ResultRegisters registers;
   if (const auto thrown = bare::Enter(function->entry(), frame, registers)) return function->ErrorOf(*thrown);
-  if (result != nullptr)
+  if (result != nullptr) {
     *result = fathom::ToC(function->result == fathom::JavaKind::kVoid ? fathom::Value()
                                                                       : registers.As(function->result));
+  }
   return nullptr;
 }
 

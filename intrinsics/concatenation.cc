@@ -25,8 +25,9 @@ constexpr host::Symbol kPowersSymbol = {"PowersOfTen", kPowersOfTen.data()};
 
 constexpr auto kDigitPairs = [] {
   std::array<std::array<char, 2>, 100> pairs = {};
-  for (size_t i = 0; i < pairs.size(); ++i)
+  for (size_t i = 0; i < pairs.size(); ++i) {
     pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
+  }
   return pairs;
 }();
 

@@ -100,8 +100,9 @@ FathomError* fathom_method_call(const FathomMethod* method, const FathomVmValue*
   absl::FixedArray<fathom::VmValue> converted(argument_count);
   // With any other count the call fails, and says so.
   if (argument_count + 1 == method->letters.size()) {
-    for (size_t i = 0; i < argument_count; ++i)
+    for (size_t i = 0; i < argument_count; ++i) {
       converted[i] = fathom::FromC(method->letters[i], arguments[i]);
+    }
   }
   const absl::StatusOr<fathom::VmValue> value = method->method.Call(converted);
   if (value.ok() && result != nullptr) *result = fathom::ToC(method->letters.back(), *value);

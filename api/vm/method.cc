@@ -76,14 +76,16 @@ absl::StatusOr<vm::Method*> Choose(vm::Class* klass, absl::string_view name, abs
     overloads.push_back(absl::StrCat(method->name, method->descriptor));
     if (absl::StartsWith(method->descriptor, descriptor) && Fits(*method, types)) fitting.push_back(method);
   }
-  if (fitting.size() > 1)
+  if (fitting.size() > 1) {
     std::erase_if(fitting, [](const vm::Method* method) { return method->Is(bytecode::kAccBridge); });
+  }
   if (fitting.size() == 1) return fitting[0];
 
   const std::string subject = absl::StrCat(klass->ExternalName(), "::", name);
-  if (overloads.empty())
+  if (overloads.empty()) {
     return absl::NotFoundError(
         absl::StrCat("no method ", subject, DidYouMean(NearMatches(name, other_names))));
+  }
   return absl::InvalidArgumentError(
       absl::StrCat(subject, fitting.empty() ? " has no overload of that signature" : " is ambiguous",
                    "; it has ", absl::StrJoin(overloads, ", ")));
@@ -99,8 +101,9 @@ vm::Class* LoadApplicationClass(vm::Thread* thread, absl::string_view name) {
 
 absl::StatusOr<vm::Value> ToJava(const VmValue& value, const VmType& type) {
   if (SlotCount(type.kind) == 2) return vm::Value::FromBits(value.bits);
-  if (type.kind != JavaKind::kReference)
+  if (type.kind != JavaKind::kReference) {
     return vm::Value(vm::Narrow(type.kind, static_cast<int32_t>(value.bits)));
+  }
   const vm::Ref object = ObjectAccess::Unwrap(value.object);
   if (object && !object.klass()->IsSubtypeOf(type.klass)) {
     return absl::InvalidArgumentError(

@@ -26,8 +26,9 @@ absl::StatusOr<Object> Made(vm::Thread* thread, vm::Ref object) {
 }
 
 absl::StatusOr<JavaKind> ElementKind(char element) {
-  if (!absl::StrContains("ZBCSIJFD", element))
+  if (!absl::StrContains("ZBCSIJFD", element)) {
     return absl::InvalidArgumentError("not the descriptor of a primitive type");
+  }
   return KindOfDescriptor(element);
 }
 

@@ -126,8 +126,9 @@ absl::Status Vm::AddToClassPath(const std::string& path) const {
 
 absl::Status Vm::BindAny(const AnyMethod& method, AnyBody body) const {
   vm::Method* target = method.record_->method;
-  if (!target->is_native)
+  if (!target->is_native) {
     return absl::InvalidArgumentError(absl::StrCat(target->PrettyName(), " is not native"));
+  }
   Bindings::All().Set(target, std::make_shared<Binding>(Binding{std::move(body), method.record_->result}));
   vm::RegisterDirectNative(target, CallBinding);
   return absl::OkStatus();

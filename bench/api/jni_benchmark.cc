@@ -26,8 +26,9 @@ void OutOfJava(benchmark::State& state) {
       reinterpret_cast<void*>(+[](JNIEnv*, jclass, jint a, jint b) { return a ^ b; })};
   env->RegisterNatives(calls, &row, 1);
   jmethodID loop = env->GetStaticMethodID(calls, "callNative", "(I)I");
-  while (state.KeepRunningBatch(kBatch))
+  while (state.KeepRunningBatch(kBatch)) {
     benchmark::DoNotOptimize(env->CallStaticIntMethod(calls, loop, kBatch));
+  }
 }
 BENCHMARK(OutOfJava);
 

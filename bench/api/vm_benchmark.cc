@@ -26,8 +26,9 @@ void CallOfBoundNative(benchmark::State& state, const Vm* vm) {
 
 void CCall(benchmark::State& state, FathomVm* vm) {
   FathomMethod* add = nullptr;
-  if (FathomError* error = fathom_vm_find(vm, "Calls::add", &add))
+  if (FathomError* error = fathom_vm_find(vm, "Calls::add", &add)) {
     return state.SkipWithError(fathom_error_message(error));
+  }
   const FathomVmValue arguments[] = {{.i = 1}, {.i = 2}};
   FathomVmValue result;
   for (auto _ : state) benchmark::DoNotOptimize(fathom_method_call(add, arguments, 2, &result));

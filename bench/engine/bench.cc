@@ -174,8 +174,9 @@ absl::StatusOr<Result> Measure(const Subject& subject, const Settings& settings)
   RETURN_IF_ERROR(status);
   for (Point& point : result.points) RETURN_IF_ERROR(CheckAgreement(workers, point));
   workers.clear();
-  for (const Side side : {Side::kOn, Side::kOff})
+  for (const Side side : {Side::kOn, Side::kOff}) {
     result.listings[static_cast<int>(side)] = workspace->ReadListing(side);
+  }
   return result;
 }
 

@@ -162,20 +162,23 @@ std::string ChartOf(const Result& result) {
 
 std::string TableOf(std::span<const Result> results) {
   int width = 0;
-  for (const Result& result : results)
+  for (const Result& result : results) {
     width = std::max(width, static_cast<int>(result.subject.title().size()));
+  }
   const size_t sides = results.front().points.front().sides.size();
   std::string table = absl::StrFormat("%-*s  %-10s %8s %22s", width, "", "mode", "size", "on, ns");
-  for (size_t side = 1; side < sides; ++side)
+  for (size_t side = 1; side < sides; ++side) {
     absl::StrAppendFormat(&table, "%18s, ns%8s%8s", kSideNames[side], "gain", "");
+  }
   std::string verdicts = "\n";
   for (const Result& result : results) {
     for (const Point& point : result.points) {
       absl::StripTrailingAsciiWhitespace(&table);
       absl::StrAppendFormat(&table, "\n%-*s  %-10s %8s %s", width, result.subject.title(), point.mode,
                             point.size != 0 ? std::to_string(point.size) : "", TimeText(point.sides[0]));
-      for (size_t side = 1; side < sides; ++side)
+      for (size_t side = 1; side < sides; ++side) {
         table += TimeText(point.sides[side]) + GainText(point.sides[0], point.sides[side]);
+      }
     }
     absl::StrAppendFormat(&verdicts, "\n%s: %s; %s. Off is %s", result.subject.title(),
                           Agrees(result) ? "the results agree" : "THE RESULTS DISAGREE", CodeVerdict(result),
@@ -194,8 +197,9 @@ std::string ListingsOf(std::span<const Result> results) {
     on.resize(std::max(on.size(), off.size()));
     off.resize(on.size());
     absl::StrAppendFormat(&text, "\n%-*s | off\n", kColumn, result.subject.title() + " on");
-    for (size_t i = 0; i < on.size(); ++i)
+    for (size_t i = 0; i < on.size(); ++i) {
       absl::StrAppendFormat(&text, "%-*.*s | %s\n", kColumn, kColumn, on[i], off[i]);
+    }
   }
   return text;
 }
@@ -204,8 +208,9 @@ std::string JmhJsonOf(std::span<const Result> results, const Settings& settings)
   Json records = Json::array();
   for (const Result& result : results) {
     for (const Point& point : result.points) {
-      for (size_t side = 0; side < point.sides.size(); ++side)
+      for (size_t side = 0; side < point.sides.size(); ++side) {
         records.push_back(RecordOf(result.subject, point, side, settings));
+      }
     }
   }
   return records.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

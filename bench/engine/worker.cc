@@ -61,8 +61,9 @@ class ListingWriter : public dump::Recorder {
  private:
   bool IsSubject(const host::Method& method) const {
     const Subject& subject = listing_.subject;
-    if (subject.id.empty())
+    if (subject.id.empty()) {
       return method.name == subject.name && !absl::StartsWith(method.holder->name, "java/");
+    }
     return method.intrinsic != host::kNoIntrinsic &&
            intrinsics::BuiltInIntrinsics()[method.intrinsic - 1]->id == subject.id;
   }
@@ -144,8 +145,9 @@ std::string Workspace::ReadListing(Side side) const {
 absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(Side side, const Subject& subject,
                                                       const Settings& settings, const Workspace& workspace) {
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     return absl::ErrnoToStatus(errno, "socketpair");
+  }
   std::fflush(nullptr);
   const pid_t process = fork();
   if (process == 0) {
@@ -180,8 +182,9 @@ absl::StatusOr<std::string> Worker::ReadLine() {
   for (char buffer[4096]; std::fgets(buffer, sizeof(buffer), replies_) != nullptr;) {
     absl::string_view line = absl::StripSuffix(buffer, "\n");
     if (absl::ConsumePrefix(&line, "reply ")) return std::string(line);
-    if (absl::ConsumePrefix(&line, "error "))
+    if (absl::ConsumePrefix(&line, "error ")) {
       return absl::InvalidArgumentError(absl::StrCat(line, " (", side, ")"));
+    }
     std::fputs(buffer, stderr);
   }
   return absl::InternalError(absl::StrCat("the JVM ended early (", side, ")"));

@@ -84,8 +84,9 @@ uint64_t Pack(uint16_t a, uint16_t b, uint16_t c, uint16_t d) {
 std::vector<uint64_t> KeysOf(std::span<const LocalVariable> variables) {
   std::vector<uint64_t> keys;
   keys.reserve(variables.size());
-  for (const LocalVariable& each : variables)
+  for (const LocalVariable& each : variables) {
     keys.push_back(Pack(each.start_bci, each.length, each.name, each.slot));
+  }
   return keys;
 }
 
@@ -97,8 +98,9 @@ Attribute ClassFileParser::Classify(int name_index) {
   if (cached != Attribute::kUnclassified) return cached;
   const absl::string_view name = pool_.Utf8At(name_index);
   for (size_t i = 2; i < std::size(kAttributes); ++i) {
-    if (kAttributes[i].name == name && version() >= kAttributes[i].first_version)
+    if (kAttributes[i].name == name && version() >= kAttributes[i].first_version) {
       return cached = static_cast<Attribute>(i);
+    }
   }
   return cached = Attribute::kUnknown;
 }
@@ -207,8 +209,9 @@ void ClassFileParser::ParseCode(ByteReader& in, Code& code) {
   code.bytes = in.Take(length);
   code.handlers = in.Table<ExceptionHandler>();
   for (const ExceptionHandler& handler : code.handlers) {
-    if (handler.start_bci >= handler.end_bci || handler.end_bci > length)
+    if (handler.start_bci >= handler.end_bci || handler.end_bci > length) {
       Malformed("Illegal exception table range");
+    }
     if (handler.handler_bci >= length) Malformed("Illegal exception table handler");
     ExpectOptional(handler.catch_type, Tag::kClass, "a catch type");
   }
@@ -242,8 +245,9 @@ void ClassFileParser::CheckLocalVariable(const Code& code, const LocalVariable& 
     Malformed("Invalid range for local variable ", name);
   }
   const bool is_wide = !is_generic && (descriptor == "J" || descriptor == "D");
-  if (variable.slot + (is_wide ? 1 : 0) >= code.max_locals)
+  if (variable.slot + (is_wide ? 1 : 0) >= code.max_locals) {
     Malformed("Invalid index for local variable ", name);
+  }
 }
 
 void ClassFileParser::CheckDebugTables(const Code& code, std::span<const LocalVariable> generic_variables) {
@@ -315,8 +319,9 @@ void ClassFileParser::ParseBootstrapMethods(ByteReader& in) {
     const uint16_t handle = Expect(in.U2(), Tag::kMethodHandle, "a bootstrap method");
     file_.bootstrap_methods.push_back({handle, in.Table<U2>()});
     for (const int index : file_.bootstrap_methods.back().arguments) {
-      if (!IsLoadable(pool_.tag(index)))
+      if (!IsLoadable(pool_.tag(index))) {
         Malformed("Invalid constant pool index ", index, " for a bootstrap argument");
+      }
     }
   }
 }

@@ -22,8 +22,9 @@ int Code::LineAt(int bci) const {
   const LineNumber* nearest = nullptr;
   for (const LineNumber& entry : line_numbers) {
     if (entry.start_bci == bci) return entry.line;
-    if (entry.start_bci < bci && (nearest == nullptr || entry.start_bci >= nearest->start_bci))
+    if (entry.start_bci < bci && (nearest == nullptr || entry.start_bci >= nearest->start_bci)) {
       nearest = &entry;
+    }
   }
   return nearest == nullptr ? -1 : int{nearest->line};
 }

@@ -77,8 +77,9 @@ uint16_t ClassFileParser::CheckClassFlags(uint16_t flags) {
   }
   // Old compilers forgot to mark interfaces abstract.
   if (version() < kJava6Version && (flags & kAccInterface)) flags |= kAccAbstract;
-  if (options_.check_format && !rules().AreClassFlags(flags))
+  if (options_.check_format && !rules().AreClassFlags(flags)) {
     Malformed("Illegal class modifiers 0x", absl::Hex(flags));
+  }
   return flags;
 }
 

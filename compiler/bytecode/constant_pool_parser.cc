@@ -90,8 +90,9 @@ void ClassFileParser::CheckReferences(int index) {
 void ClassFileParser::CheckMethodHandleReference(int index) {
   using enum ReferenceKind;
   const auto [kind, member] = pool_.MethodHandleAt(index);
-  if (kind < kGetField || kind > kInvokeInterface)
+  if (kind < kGetField || kind > kInvokeInterface) {
     return Malformed("Bad method handle kind at constant pool index ", index);
+  }
   const bool may_name_interface =
       (kind == kInvokeStatic || kind == kInvokeSpecial) && version() >= kJava8Version;
   if (may_name_interface && pool_.tag(member) == Tag::kInterfaceMethodref) return;

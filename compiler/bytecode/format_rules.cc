@@ -12,8 +12,9 @@ namespace {
 
 // Before version 49 names were Java identifiers. Every character beyond ASCII counts as a letter here.
 bool IsIdentifier(absl::string_view name, bool allow_slashes) {
-  if (name.empty() || absl::ascii_isdigit(name[0]) || name.find("//") != absl::string_view::npos)
+  if (name.empty() || absl::ascii_isdigit(name[0]) || name.find("//") != absl::string_view::npos) {
     return false;
+  }
   return std::all_of(name.begin(), name.end(), [&](unsigned char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80 || (allow_slashes && c == '/');
   });
@@ -88,8 +89,9 @@ bool FormatRules::SuitsMethodName(absl::string_view descriptor, absl::string_vie
 
 bool FormatRules::AreClassFlags(uint16_t flags) const {
   const bool is_modern = version_ >= kJava5Version;
-  if (flags & kAccInterface)
+  if (flags & kAccInterface) {
     return Matches(flags, kAccAbstract, kAccFinal | (is_modern ? kAccSuper | kAccEnum : 0));
+  }
   return !Matches(flags, kAccAbstract | kAccFinal, 0) && !(is_modern && (flags & kAccAnnotation));
 }
 
@@ -101,8 +103,9 @@ bool FormatRules::AreFieldFlags(uint16_t flags, bool in_interface) const {
 
 bool FormatRules::AreMethodFlags(uint16_t flags, bool in_interface, bool is_constructor) const {
   const bool is_modern = version_ >= kJava5Version;
-  if (in_interface && !is_modern)
+  if (in_interface && !is_modern) {
     return Matches(flags, kAccPublic | kAccAbstract, kAccStatic | kAccFinal | kAccNative);
+  }
   if (!HasOneVisibility(flags)) return false;
 
   int forbidden = 0;

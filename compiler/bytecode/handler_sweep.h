@@ -22,8 +22,9 @@ class HandlerSweep {
   // In the table's order. `bci` is no less than the last one.
   std::span<const uint16_t> RowsAt(int bci) {
     const size_t known = open_.size();
-    for (; !waiting_.empty() && table_[waiting_.back()].start_bci <= bci; waiting_.pop_back())
+    for (; !waiting_.empty() && table_[waiting_.back()].start_bci <= bci; waiting_.pop_back()) {
       open_.push_back(waiting_.back());
+    }
     if (open_.size() != known) std::ranges::sort(open_);
     std::erase_if(open_, [&](uint16_t row) { return table_[row].end_bci <= bci; });
     return open_;

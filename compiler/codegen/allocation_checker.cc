@@ -82,8 +82,9 @@ class Checker {
     const size_t path =
         std::find(merge.predecessors.begin(), merge.predecessors.end(), &from) - merge.predecessors.begin();
     const std::span<const Phi> phis = code_.BlockOf(&merge).phis;
-    for (const Phi& phi : phis)
+    for (const Phi& phi : phis) {
       Require(Read(phi.place) == phi.inputs[path], "wrong input of phi", phi.place.value);
+    }
     for (const Phi& phi : phis) Define(phi.place);
   }
 
@@ -207,8 +208,9 @@ class Checker {
     for (size_t cell = 0; cell < contents_.size(); ++cell) {
       const ValueInfo& info = code_.values[contents_[cell]];
       const bool is_null = info.constant != nullptr && info.constant->kind == Constant::Kind::kBits;
-      if (info.is_derived || (info.kind == ir::Kind::kRef && !is_null && !is_mapped_[cell]))
+      if (info.is_derived || (info.kind == ir::Kind::kRef && !is_null && !is_mapped_[cell])) {
         contents_[cell] = kNoValue;
+      }
     }
   }
 
@@ -236,8 +238,10 @@ class Checker {
   void CheckVirtualObject(const ir::Node& node, const Location& location) {
     Require(location.place == Where::kVirtual, "a virtual object has a place,", kNoValue);
     if (!error_.empty() || node.input_count() == 0) return;
-    if (std::find(visited_objects_.begin(), visited_objects_.end(), location.index) != visited_objects_.end())
+    if (std::find(visited_objects_.begin(), visited_objects_.end(), location.index) !=
+        visited_objects_.end()) {
       return;
+    }
     visited_objects_.push_back(location.index);
     CheckSlots(node.inputs(), records_.virtual_objects[location.index].values);
   }

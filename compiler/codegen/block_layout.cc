@@ -105,8 +105,9 @@ class TraceBuilder {
         facts.waiting -= facts_[block->index].is_cold ? 0 : 1;
       } else {
         facts.is_closed = true;
-        if (block->successors.size() == 1 && !std::exchange(facts.is_rotated, true))
+        if (block->successors.size() == 1 && !std::exchange(facts.is_rotated, true)) {
           Rotate(*destination->loop);
+        }
       }
     }
   }

@@ -135,8 +135,9 @@ void Liveness::Scan(const MachineBlock& block) {
       clobbers |= instruction.clobbers;
     }
   }
-  for (const Phi& phi : block.phis)
+  for (const Phi& phi : block.phis) {
     lifetimes_[phi.place.value].end = std::max(lifetimes_[phi.place.value].end, block.first);
+  }
   NoteLoopNeeds(*block_, clobbers, calls);
   EndBlock(block);
 }
@@ -181,8 +182,9 @@ void Liveness::ScanInstruction(Instruction& instruction, uint32_t position) {
     }
     lifetimes_[operand.value].start = position;
     if (!IsLive(operand.value)) deaths_.push_back(operand.value);
-    if (operand.Has(Operand::kExclusive))
+    if (operand.Has(Operand::kExclusive)) {
       ++exclusive[static_cast<int>(code_.values[operand.value].register_class)];
+    }
     Remove(operand.value);
   }
 
@@ -199,8 +201,9 @@ void Liveness::ScanInstruction(Instruction& instruction, uint32_t position) {
     lifetimes_[deaths_[i]].end = std::max(lifetimes_[deaths_[i]].end, position);
   }
   if (block_->loop == nullptr) return;
-  for (int c = 0; c < kRegisterClassCount; ++c)
+  for (int c = 0; c < kRegisterClassCount; ++c) {
     pressure_[c] = std::max(pressure_[c], live_counts_[c] + exclusive[c]);
+  }
 }
 
 void Liveness::ReadInputs(const Instruction& instruction, uint32_t position, bool is_late) {
@@ -251,8 +254,9 @@ void Liveness::NoteLoopNeeds(const ir::Block& block, RegisterSet clobbers, int c
     if (needs.call_frequency >= kClobberShare) needs.clobbers = kAllRegisters;
     if (share >= kClobberShare) needs.clobbers |= clobbers;
     if (share < kPressureShare) continue;
-    for (int c = 0; c < kRegisterClassCount; ++c)
+    for (int c = 0; c < kRegisterClassCount; ++c) {
       needs.pressure[c] = std::max(needs.pressure[c], pressure_[c]);
+    }
   }
 }
 

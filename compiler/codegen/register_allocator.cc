@@ -51,8 +51,9 @@ RegisterAllocator::RegisterAllocator(MachineCode& code)
 void RegisterAllocator::Run() {
   for (MachineBlock& block : code_.blocks) {
     StartBlock(block);
-    for (position_ = block.first; position_ < block.end; ++position_)
+    for (position_ = block.first; position_ < block.end; ++position_) {
       Allocate(*code_.instructions[position_]);
+    }
     if (!block.source->successors.empty()) exits_[block.source->index] = Save();
   }
   for (const MachineBlock& block : code_.blocks) {
@@ -262,8 +263,9 @@ RegisterSet RegisterAllocator::LoadInputs(Instruction& instruction, RegisterSet 
       if ((operand.flags & (Operand::kFixed | Operand::kAnywhere)) != 0) continue;
       ForEachRead(operand, [&](Value value, Register& reg) {
         reg = RegisterOf(value);
-        if (round == 0 && !Contains(AllowedBy(operand), reg))
+        if (round == 0 && !Contains(AllowedBy(operand), reg)) {
           reg = LoadInput(operand, value, inputs | reserved);
+        }
         inputs |= SetOf(reg);
       });
     }

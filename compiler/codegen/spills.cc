@@ -52,8 +52,9 @@ class SpillPlacer {
       for (const Move& move : code_.instructions[position]->moves) {
         if (move.to.reg != kAtHome) continue;
         NeedSlot(move.to.value, position);
-        if (IsSpill(move) && move.to.value < lifetime_count_)
+        if (IsSpill(move) && move.to.value < lifetime_count_) {
           costs_[move.to.value] += block.source->frequency;
+        }
       }
     }
   }

@@ -55,8 +55,9 @@ absl::Status Set(const OptionTable::Row& row, absl::string_view setting) {
 }  // namespace
 
 std::string OptionTable::Row::Spelling() const {
-  if (bool* const* flag = std::get_if<bool*>(&variable))
+  if (bool* const* flag = std::get_if<bool*>(&variable)) {
     return absl::StrCat(kPrefix, **flag ? "+" : "-", name);
+  }
   return std::visit([&](const auto* value) { return absl::StrCat(kPrefix, name, "=", *value); }, variable);
 }
 

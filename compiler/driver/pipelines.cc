@@ -108,8 +108,9 @@ class Optimizer {
   absl::Status OptimizeLoops() {
     const bool has_loops = opt::SimplifyLoops(graph_);
     RETURN_IF_ERROR(phases_.End("PhaseIdealLoop"));
-    if (has_loops || HasLoops(graph_))
+    if (has_loops || HasLoops(graph_)) {
       RETURN_IF_ERROR(Phase("Iter GVN 2", {opt::EliminateLoads, opt::EliminateChecks, RemoveDeadCycles}));
+    }
     RETURN_IF_ERROR(Phase("Expand Divisions", {opt::ExpandDivisions}));
     return has_loops ? Phase("Vectorize and Unroll", {opt::ShapeLoops}) : absl::OkStatus();
   }

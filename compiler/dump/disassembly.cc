@@ -61,8 +61,9 @@ class Disassembler {
     for (const auto padding : {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_FORMATTER_PROP_DISP_PADDING}) {
       ZydisFormatterSetProperty(&formatter_, padding, ZYDIS_PADDING_DISABLED);
     }
-    for (const Relocation& relocation : code.relocations)
+    for (const Relocation& relocation : code.relocations) {
       comments_.emplace(relocation.offset, Describe(relocation));
+    }
     for (const host::Site& site : code.sites) {
       comments_.emplace(site.offset - 1, Describe(code, site));
       failures_[site.offset] = site.failure;

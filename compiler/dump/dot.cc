@@ -31,8 +31,9 @@ const char* EdgeStyle(ir::EdgeKind kind) {
 
 const char* NodeStyle(const NodeRecord& node) {
   if (node.is_state()) return R"(fillcolor="#f0f0f0" style="filled,dashed")";
-  if (node.Has(ir::kAccess))
+  if (node.Has(ir::kAccess)) {
     return node.Has(ir::kFixed) ? R"(fillcolor="#d7f0df" style=filled)" : R"(fillcolor="#d7f0df")";
+  }
   return node.Has(ir::kFixed) ? R"(fillcolor="#fbdcd5" style=filled)" : R"(fillcolor="#dde8fa")";
 }
 
@@ -104,8 +105,9 @@ std::string Dot(const Recording& recording, const PhaseRecord& phase, View view,
 absl::StatusOr<std::string> RunGraphviz(absl::string_view dot, absl::string_view format) {
   absl::StatusOr<ProgramResult> result =
       RunProgram({"dot", absl::StrCat("-T", format)}, dot, kGraphvizSeconds);
-  if (!result.ok())
+  if (!result.ok()) {
     return absl::UnavailableError(absl::StrCat(result.status().message(), "; pictures need Graphviz"));
+  }
   if (result->exit_status == 0) return std::move(result->output);
   return absl::ResourceExhaustedError(absl::StrCat("Graphviz failed, or took over ", kGraphvizSeconds,
                                                    " s; try --view blocks, or text. ", result->errors));

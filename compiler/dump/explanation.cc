@@ -37,8 +37,9 @@ void AppendCounts(std::string& out, const char* heading,
                   const std::map<std::string, std::pair<int, int>>& counts) {
   std::string rows;
   for (const auto& [name, count] : counts) {
-    if (count.first != count.second)
+    if (count.first != count.second) {
       absl::StrAppendFormat(&rows, "%8d%8d  %s\n", count.first, count.second, name);
+    }
   }
   absl::StrAppend(&out, "\n", heading, rows.empty() ? ": the same\n" : "\n", rows);
 }
@@ -49,9 +50,10 @@ std::string RemarkText(const Recording& recording, const RemarkRecord& remark) {
   std::string text = remark.callee == kNone
                          ? remark.message
                          : absl::StrCat(recording.methods[remark.callee].name, ": ", remark.message);
-  if (remark.value)
+  if (remark.value) {
     absl::StrAppend(&text, " (", *remark.value, remark.limit ? absl::StrCat(", limit ", *remark.limit) : "",
                     ")");
+  }
   if (!remark.blocker.empty()) {
     const std::string location = recording.FullLocationOf(remark.blocker_position);
     absl::StrAppend(&text, "; cause: ", remark.blocker, location.empty() ? "" : " at ", location);
@@ -72,8 +74,9 @@ std::string ExplanationText(const Recording& recording) {
     for (const RemarkRecord& remark : recording.remarks) {
       // A section covers the topics up to its own.
       if (std::find_if(std::begin(kSections), std::end(kSections),
-                       [&](const auto& each) { return remark.topic <= each.second; }) != &section)
+                       [&](const auto& each) { return remark.topic <= each.second; }) != &section) {
         continue;
+      }
       const std::vector<const PositionRecord*> chain = recording.ChainOf(remark.position);
       const bool is_tree = &section == kSections && !chain.empty();
       const std::string indent(is_tree ? 2 * chain.size() : 2, ' ');
@@ -101,8 +104,9 @@ std::string ComparisonText(const Recording& first, const Recording& second) {
     for (const RemarkRecord& remark : recording->remarks) ++(remarks[SummaryOf(*recording, remark)].*side);
     if (recording->phases.empty()) continue;
     sizes["blocks"].*side = static_cast<int>(recording->phases.back().blocks.size());
-    for (const NodeRecord& node : recording->phases.back().nodes)
+    for (const NodeRecord& node : recording->phases.back().nodes) {
       nodes[node.name].*side += node.block == kNone ? 0 : 1;
+    }
   }
   std::string out = absl::StrCat(first.title(), "\n   first  second\n");
   AppendCounts(out, "Size", sizes);

@@ -76,8 +76,9 @@ absl::StatusOr<std::string> Render(const Recording& recording, const RenderOptio
     case Format::kJson: return GraphJson(recording, phases);
     case Format::kSvg:
     case Format::kPng:
-      if (phases.size() > 1)
+      if (phases.size() > 1) {
         return absl::InvalidArgumentError("a picture holds one phase; html, xml and dot hold all");
+      }
       return RunGraphviz(RenderPhase(recording, phases[0], options),
                          kExtensions[static_cast<int>(options.format)]);
     default: break;

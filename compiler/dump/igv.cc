@@ -40,8 +40,9 @@ class IgvWriter {
     Property("vm", "Fathom");
     out_ += "</properties>\n";
     Call root;
-    for (size_t position = 0; position < recording_.positions.size(); ++position)
+    for (size_t position = 0; position < recording_.positions.size(); ++position) {
       AddCalls(root, static_cast<int>(position));
+    }
     WriteMethod(0, kNone, root);
     for (const PhaseRecord& phase : phases) WriteGraph(phase);
     return out_ + "</group>\n</graphDocument>\n";
@@ -67,8 +68,9 @@ class IgvWriter {
     const MethodRecord& method = recording_.methods[index];
     absl::StrAppend(&out_, "<method name='", XmlText(method.name + method.descriptor), "' shortName='",
                     XmlText(method.name), "' bci='", bci, "'>\n<bytecodes>\n");
-    for (const BytecodeRecord& bytecode : method.bytecodes)
+    for (const BytecodeRecord& bytecode : method.bytecodes) {
       absl::StrAppend(&out_, bytecode.bci, " ", XmlText(bytecode.text), "\n");
+    }
     out_ += "</bytecodes>\n<inline>\n";
     for (const auto& [site, callee] : call.callees) WriteMethod(site.second, site.first, callee);
     out_ += "</inline>\n</method>\n";
@@ -112,8 +114,9 @@ class IgvWriter {
 
   void WriteBlock(const PhaseRecord& phase, size_t index) {
     absl::StrAppend(&out_, "<block name='", index, "'><successors>");
-    for (const int next : phase.blocks[index].successors)
+    for (const int next : phase.blocks[index].successors) {
       absl::StrAppend(&out_, "<successor name='", next, "'/>");
+    }
     out_ += "</successors><nodes>";
     std::vector<int> ids = phase.blocks[index].nodes;
     // IGV wants every node in a block.

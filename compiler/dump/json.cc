@@ -77,11 +77,13 @@ Json RemarkJson(const Recording& recording, const RemarkRecord& remark) {
          return Json{
              {"method", method.name}, {"file", method.source_path}, {"line", link->line}, {"bci", link->bci}};
        })}};
-  if (remark.callee != kNone)
+  if (remark.callee != kNone) {
     json["callee"] = recording.methods[remark.callee].name + recording.methods[remark.callee].descriptor;
-  if (!remark.blocker.empty())
+  }
+  if (!remark.blocker.empty()) {
     json["cause"] = {{"node", remark.blocker},
                      {"location", recording.FullLocationOf(remark.blocker_position)}};
+  }
   if (remark.value) json["value"] = *remark.value;
   if (remark.limit) json["limit"] = *remark.limit;
   if (!remark.option.empty()) json["option"] = remark.option;

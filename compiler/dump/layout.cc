@@ -77,11 +77,13 @@ Layout BlocksOf(const Recording& recording, const PhaseRecord& phase) {
     const BlockRecord& block = phase.blocks[index];
     add_row(index, kHeadingCharacters);
     for (const int id : block.nodes) {
-      if (phase.name != kFinalCode)
+      if (phase.name != kFinalCode) {
         add_row(index, kIdCharacters + NodeText(phase, *phase.Find(id), false).size());
+      }
     }
-    for (const size_t next : block.successors)
+    for (const size_t next : block.successors) {
       blocks.edges[{block.nodes.front(), phase.blocks[next].nodes.front(), next <= index}];
+    }
   }
   for (const InstructionRecord& instruction : recording.code) {
     if (phase.name == kFinalCode && static_cast<size_t>(instruction.block) < phase.blocks.size()) {

@@ -38,8 +38,9 @@ std::string WithoutPackages(absl::string_view text) {
   for (const char c : text) {
     if (c != '/') result += c;
     while (c == '/' && !result.empty() &&
-           (absl::ascii_islower(result.back()) || absl::ascii_isdigit(result.back())))
+           (absl::ascii_islower(result.back()) || absl::ascii_isdigit(result.back()))) {
       result.pop_back();
+    }
   }
   return result;
 }
@@ -61,8 +62,9 @@ std::string DetailOf(const ir::Graph& graph, const ir::Node& node) {
   const auto name_of = [](const host::Method& method) {
     return absl::StrCat(method.holder->name, "::", method.name);
   };
-  if (node.is_constant())
+  if (node.is_constant()) {
     return node.type()->method != nullptr ? name_of(*node.type()->method) : ir::TypeText(node.type());
+  }
   switch (node.info().attribute) {
     case ir::AttributeKind::kProbability:
       return absl::StrFormat("p=%.*g", node.probability() > 0.99F ? 5 : 2, node.probability());
@@ -101,10 +103,12 @@ void RecordBlocks(const ir::ControlFlow& flow, const NodesOfBlocks& nodes, std::
   for (const ir::Block* block : flow.blocks()) {
     BlockRecord& record = phase.blocks.emplace_back(
         BlockRecord{{}, {}, {}, static_cast<int>(block->loop_depth()), block->frequency});
-    for (const ir::Block* other : block->predecessors)
+    for (const ir::Block* other : block->predecessors) {
       record.predecessors.push_back(static_cast<int>(other->index));
-    for (const ir::Block* other : block->successors)
+    }
+    for (const ir::Block* other : block->successors) {
       record.successors.push_back(static_cast<int>(other->index));
+    }
     for (const ir::Node* node : nodes[block->index]) {
       if (node->is_constant() || node->Has(ir::kState)) continue;
       record.nodes.push_back(IdOf(node));
@@ -217,8 +221,9 @@ void Recorder::OnRemark(const ir::Graph& graph, const ir::Remark& remark) {
   RecordPositions(graph);
   RemarkRecord& record = recording_.remarks.emplace_back(
       RemarkRecord{remark.topic, remark.is_applied, remark.position, Printable(remark.message)});
-  if (remark.topic == Topic::kVectorization && !remark.is_applied)
+  if (remark.topic == Topic::kVectorization && !remark.is_applied) {
     record.message.insert(0, "not vectorized: ");
+  }
   if (remark.callee != nullptr) record.callee = IndexOf(*remark.callee);
   if (remark.blocker != nullptr) {
     record.blocker = absl::StrCat(ir::NameOf(*remark.blocker), " n", remark.blocker->id());
@@ -272,8 +277,9 @@ Recording Recorder::Take() {
   // A pass that runs again says the same again.
   std::set<std::pair<int, std::string>> said;
   for (const RemarkRecord& remark : std::exchange(recording_.remarks, {})) {
-    if (said.emplace(remark.position, RemarkText(recording_, remark)).second)
+    if (said.emplace(remark.position, RemarkText(recording_, remark)).second) {
       ordered.emplace(OrderOf(recording_, remark), remark);
+    }
   }
   for (auto& [path, remark] : ordered) recording_.remarks.push_back(std::move(remark));
   return std::move(recording_);

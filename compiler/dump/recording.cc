@@ -25,22 +25,25 @@ std::string Recording::title() const {
 
 std::vector<const PositionRecord*> Recording::ChainOf(int position) const {
   std::vector<const PositionRecord*> chain;
-  for (; static_cast<size_t>(position) < positions.size(); position = chain.back()->caller)
+  for (; static_cast<size_t>(position) < positions.size(); position = chain.back()->caller) {
     chain.push_back(&positions[position]);
+  }
   return chain;
 }
 
 std::string Recording::LocationOf(const PositionRecord& position) const {
   const MethodRecord& method = methods[position.method];
-  if (position.line == kNone || method.source_path.empty())
+  if (position.line == kNone || method.source_path.empty()) {
     return absl::StrCat(method.name, "@", position.bci);
+  }
   return absl::StrCat(method.source_path.substr(method.source_path.rfind('/') + 1), ":", position.line);
 }
 
 std::string Recording::FullLocationOf(int position) const {
   std::string text;
-  for (const PositionRecord* link : ChainOf(position))
+  for (const PositionRecord* link : ChainOf(position)) {
     absl::StrAppend(&text, text.empty() ? "" : " < ", LocationOf(*link));
+  }
   return text;
 }
 

@@ -69,8 +69,9 @@ std::string DetailWithConstants(const PhaseRecord& phase, const NodeRecord& node
   std::string text = node.detail;
   for (const InputRecord& input : node.inputs) {
     const NodeRecord* const source = phase.Find(input.node);
-    if (source != nullptr && source->is_constant())
+    if (source != nullptr && source->is_constant()) {
       absl::StrAppend(&text, text.empty() ? "#" : " #", source->detail);
+    }
   }
   return text;
 }
@@ -86,8 +87,9 @@ std::string GraphText(const Recording& recording, const PhaseRecord& phase, bool
   std::string location;
   for (size_t index = 0; index < phase.blocks.size(); ++index) {
     AppendLine(out, BlockHeading(phase, static_cast<int>(index)));
-    for (const int id : phase.blocks[index].nodes)
+    for (const int id : phase.blocks[index].nodes) {
       AppendNode(out, recording, phase, *phase.Find(id), with_states, location);
+    }
   }
   if (!with_states) return out;
   AppendLine(out, "Frame states:");

@@ -21,8 +21,9 @@ bool HasReferenceArgument(absl::string_view descriptor) {
 
 uint32_t CellCount(const bytecode::Code& code, bytecode::Instruction instruction) {
   const Bytecode op = instruction.op();
-  if (op == Bytecode::kCheckcast || op == Bytecode::kInstanceof || op == Bytecode::kAastore)
+  if (op == Bytecode::kCheckcast || op == Bytecode::kInstanceof || op == Bytecode::kAastore) {
     return kTypeRowCells;
+  }
   if (instruction.Has(bytecode::kSwitches)) return 1 + instruction.switch_view().case_count();
   if (instruction.Has(bytecode::kBranches)) return instruction.Has(bytecode::kStops) ? 0 : 2;
   if (!instruction.Has(bytecode::kInvokes)) return 0;

@@ -24,8 +24,9 @@ bool AreDistinctObjects(const Node* a, const Node* b) {
 Offset Offset::Of(Node* integer) {
   Node* value = integer->Uncast();
   if (IsSmallConstant(value)) return {nullptr, value->bits()};
-  if (value->Is(Op::kAdd) && IsSmallConstant(value->rhs()))
+  if (value->Is(Op::kAdd) && IsSmallConstant(value->rhs())) {
     return {value->lhs()->Uncast(), value->rhs()->bits()};
+  }
   return {value, 0};
 }
 

@@ -36,8 +36,9 @@ const host::Object* BoxCacheOf(Graph& graph, const host::Method& method) {
   if (box == nullptr || !graph.options().eliminate_boxes) return nullptr;
   host::Host& host = graph.host();
   const host::Class* holder = host.FindClass(box->cache_holder, nullptr);
-  if (holder == nullptr || !host.IsInitialized(*holder) || !host.IsInitialized(*method.holder))
+  if (holder == nullptr || !host.IsInitialized(*holder) || !host.IsInitialized(*method.holder)) {
     return nullptr;
+  }
   const host::Field* field = host.FindField(*holder, "cache");
   const host::Object* mirror = host.MirrorOf(*holder);
   if (field == nullptr || mirror == nullptr) return nullptr;

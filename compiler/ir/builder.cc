@@ -171,8 +171,9 @@ Node* Builder::Load(const Type* type, Node* pin, Node* base, Node* index, Access
   if (origin.source != nullptr) {
     if (IsAllocation(origin.source)) return Zero(type->kind);
     // The load's users may rely on its type, which the stored value need not have above this point.
-    if (Node* value = ValueStoredBy(*this, origin.source, type->kind, access.type))
+    if (Node* value = ValueStoredBy(*this, origin.source, type->kind, access.type)) {
       return Cast(control_, value, type);
+    }
   }
   int looked_at = 0;
   for (const Edge& edge : pin != nullptr ? origin.memory->anchored() : EdgeList(nullptr)) {
@@ -215,8 +216,9 @@ Fork Builder::Branch(Condition condition, float probability) {
 
 Node* Builder::Guard(Condition condition, host::Failure failure, Node* state) {
   const std::optional<bool> known = KnownValue(condition, control_);
-  if (!known.has_value())
+  if (!known.has_value()) {
     return Append(Op::kGuard, {state, condition.test}, CheckInfo{failure, !condition.is_negated});
+  }
   if (!*known) Append(Op::kDeoptimize, {state}, CheckInfo{failure});
   return control_;
 }

@@ -20,8 +20,9 @@ const Type* Excluding(Types& types, const Type* type, const Type* other) {
 // The values that are less than (or greater than) some value of `other`; or, unless it is strict, equal.
 const Type* Ordered(Types& types, bool is_less, bool is_strict, const Type* other) {
   const Kind kind = other->kind;
-  if (is_strict && (is_less ? other->max == MinOf(kind) : other->min == MaxOf(kind)))
+  if (is_strict && (is_less ? other->max == MinOf(kind) : other->min == MaxOf(kind))) {
     return types.Empty(kind);
+  }
   return is_less ? types.Range(kind, MinOf(kind), other->max - is_strict)
                  : types.Range(kind, other->min + is_strict, MaxOf(kind));
 }
@@ -65,8 +66,9 @@ const Type* NarrowOperand(Types& types, Condition condition, uint32_t operand, c
     return holds && operand == 0 ? types.Join(type, types.Class(other->klass, false)) : type;
   }
   if (IsFloating(type->kind)) return type;
-  if (test->relation() == Relation::kEqual)
+  if (test->relation() == Relation::kEqual) {
     return holds ? types.Join(type, other) : Excluding(types, type, other);
+  }
 
   const bool is_less = holds == (operand == 0);
   if (test->relation() == Relation::kBelow) {

@@ -29,8 +29,9 @@ const Type* ReadField(Graph& graph, const host::Object& object, const host::Fiel
 
 const Type* ReadStableElement(Graph& graph, const host::Object& array, const Node& load) {
   const Access access = load.access();
-  if (!array.klass->is_array() || ArraySlice(array.klass->element_kind) != ArraySlice(access.type))
+  if (!array.klass->is_array() || ArraySlice(array.klass->element_kind) != ArraySlice(access.type)) {
     return nullptr;
+  }
   int64_t offset = access.offset;
   if (const Node* index = load.index()) {
     if (!index->type()->is_constant() || index->kind() != Kind::kInt) return nullptr;

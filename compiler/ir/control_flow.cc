@@ -161,8 +161,9 @@ void ControlFlow::FindDominators() {
     block->dominator = dominator;
     block->dominator_depth = dominator->dominator_depth + 1;
   }
-  for (size_t i = blocks_.size(); i-- > 1;)
+  for (size_t i = blocks_.size(); i-- > 1;) {
     blocks_[i]->dominator->dominated_count += blocks_[i]->dominated_count;
+  }
   const std::span<uint32_t> next_free = arena_.NewArray<uint32_t>(blocks_.size(), 1);
   for (Block* block : blocks_.subspan(1)) {
     uint32_t& next = next_free[block->dominator->index];

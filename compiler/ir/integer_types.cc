@@ -203,8 +203,9 @@ std::optional<bool> DecideRelation(Relation relation, const Type& lhs, const Typ
   const Interval a = is_unsigned ? AsUnsigned(lhs) : Interval{lhs.min, lhs.max};
   const Interval b = is_unsigned ? AsUnsigned(rhs) : Interval{rhs.min, rhs.max};
   if (relation == Relation::kEqual) {
-    if (a.max < b.min || b.max < a.min || ((lhs.zeros & rhs.ones) | (lhs.ones & rhs.zeros)) != 0)
+    if (a.max < b.min || b.max < a.min || ((lhs.zeros & rhs.ones) | (lhs.ones & rhs.zeros)) != 0) {
       return false;
+    }
     if (a.min == a.max && b.min == b.max) return true;
   } else {
     if (a.max < b.min) return true;

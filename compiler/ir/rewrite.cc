@@ -73,8 +73,9 @@ const std::array<std::vector<IndexEntry>, kOpCount>& RuleIndex() {
     auto* built = new std::array<std::vector<IndexEntry>, kOpCount>;
     for (std::span<const Rule> table : rules::AllTables()) {
       for (const Rule& rule : table) {
-        for (Op op : rule.roots())
+        for (Op op : rule.roots()) {
           (*built)[static_cast<int>(op)].push_back({FeaturesNeededBy(rule, op), &rule});
+        }
       }
     }
     if (LogsCoverage()) {
@@ -182,12 +183,14 @@ class Match {
     }
     for (int slot = 0; slot < atom.arity; ++slot) {
       const Kind own = is_always_int(slot) ? Kind::kInt : kind;
-      if (literals[slot] != nullptr)
+      if (literals[slot] != nullptr) {
         inputs[slot] = builder.Constant(own, BitsOf(own, literals[slot]->number));
+      }
     }
 
-    if (op == Op::kConv)
+    if (op == Op::kConv) {
       return builder.Convert(inputs[0], atom.kind != Kind::kVoid ? atom.kind : root_.kind());
+    }
     if (op == Op::kCmp || atom.kind == Kind::kInt) kind = Kind::kInt;
     return builder.Pure(op, kind, Inputs(inputs.data(), IsDivision(op) ? 3 : atom.arity), AttributeOf(atom));
   }

@@ -132,8 +132,9 @@ Type JoinPointers(const Type& a, const Type& b) {
 }  // namespace
 
 Types::Types(Arena& arena) : arena_(arena), table_(arena.NewArray<const Type*>(kInitialTypes)) {
-  for (size_t kind = 0; kind < std::size(all_); ++kind)
+  for (size_t kind = 0; kind < std::size(all_); ++kind) {
     all_[kind] = FindOrAdd(AllOf(static_cast<Kind>(kind)));
+  }
   boolean_ = Range(Kind::kInt, 0, 1);
   null_ = FindOrAdd(NullOf(Kind::kRef));
   not_null_ = Instance(nullptr, Nullness::kNotNull);

@@ -36,8 +36,9 @@ Node* VectorBuilder::Unary(Op op, Node* value, Attribute attribute) {
       return shape.is_floating() ? Instruction(Op::kXorV, {value, SignBits(shape)}) : Sub(Zero(shape), value);
     case Op::kAbs:
       if (shape.is_floating()) return Instruction(Op::kAndNotV, {SignBits(shape), value});
-      if (shape.lane == JavaKind::kLong && !has_avx512_)
+      if (shape.lane == JavaKind::kLong && !has_avx512_) {
         return MinMax(Op::kMax, value, Unary(Op::kNeg, value));
+      }
       return Instruction(Op::kAbsV, {value});
     case Op::kSqrt: return Instruction(Op::kSqrtV, {value});
     case Op::kRoundDoubleMode: return Instruction(Op::kRoundV, {value}, attribute);
@@ -85,8 +86,9 @@ Node* VectorBuilder::MinMax(Op op, Node* lhs, Node* rhs) {
   // The instruction yields its second operand for zeros and NaN, so the two orders differ only there.
   result = Instruction(is_min ? Op::kOrV : Op::kAndV, {result, Instruction(instruction, {rhs, lhs})});
   for (Node* operand : {rhs, lhs}) {
-    if (!IsFilledWith(operand, 0))
+    if (!IsFilledWith(operand, 0)) {
       result = Blend(Compare(Relation::kEqual, operand, operand), result, operand);
+    }
   }
   return result;
 }
@@ -147,20 +149,23 @@ Node* VectorBuilder::LookUpNibbles(Node* value, std::span<const int64_t, 16> low
 }
 
 Node* VectorBuilder::PopCount(Node* value) {
-  if (has_avx512_ && target_.Has(host::CpuFeature::kAvx512Popcount))
+  if (has_avx512_ && target_.Has(host::CpuFeature::kAvx512Popcount)) {
     return Instruction(Op::kPopCountV, {value});
+  }
   static constexpr std::array<int64_t, 16> kOnes = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
   const Shape shape = Shape::Of(value);
   Node* counts = LookUpNibbles(value, kOnes, kOnes);
-  for (int bits = shape.lane_bits() / 2; bits >= 8; bits /= 2)
+  for (int bits = shape.lane_bits() / 2; bits >= 8; bits /= 2) {
     counts = Add(counts, Shift(Op::kURShift, counts, bits));
+  }
   return And(counts, Splat(shape, 0xFF));
 }
 
 Node* VectorBuilder::CountLeadingZeros(Node* value) {
   if (has_avx512_) return Instruction(Op::kCountLeadingZerosV, {value});
-  for (int bits = 1; bits < Shape::Of(value).lane_bits(); bits *= 2)
+  for (int bits = 1; bits < Shape::Of(value).lane_bits(); bits *= 2) {
     value = Or(value, Shift(Op::kURShift, value, bits));
+  }
   return PopCount(Not(value));
 }
 

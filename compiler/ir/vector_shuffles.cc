@@ -57,8 +57,9 @@ Node* VectorBuilder::ShuffleByPermutes(Inputs sources, std::span<const int> indi
       taken |= uint64_t{1} << lane;
       takes_second |= source == 1;
       const int selector = source * work.lanes + indices[lane] % from.lanes;
-      for (int piece = 0; piece < pieces; ++piece)
+      for (int piece = 0; piece < pieces; ++piece) {
         selectors[lane * pieces + piece] = selector * pieces + piece;
+      }
     }
     if (taken == 0) continue;
     Node* second = takes_second ? Reinterpret(sources[first + 1], unit) : nullptr;
@@ -124,8 +125,9 @@ Node* VectorBuilder::CutByShuffles(Node* value, Shape to) {
 Node* VectorBuilder::Rearrange(Node* value, Node* indices) {
   const Shape shape = Shape::Of(value);
   FATHOM_CHECK(shape.lane_bytes() >= 4 && shape.lanes >= 4);
-  if (has_avx512_ || shape.lane_bytes() == 4)
+  if (has_avx512_ || shape.lane_bytes() == 4) {
     return Make(Op::kVectorRearrange, shape, {indices, value, nullptr});
+  }
   // Long i is ints 2i and 2i + 1.
   const Shape longs = shape.AsInteger();
   Node* doubled = Shift(Op::kLShift, And(indices, Splat(longs, 3)), 1);
@@ -167,14 +169,16 @@ Node* VectorBuilder::Reduce(Op op, Node* value) {
     shape.lanes /= 2;
     value = Binary(op, Reinterpret(value, shape), Make(Op::kVectorPart, shape, {value}, 1));
   }
-  for (int lanes = shape.lanes / 2; lanes > 0; lanes /= 2)
+  for (int lanes = shape.lanes / 2; lanes > 0; lanes /= 2) {
     value = Binary(op, value, Window(value, value, lanes));
+  }
   return FirstLane(value);
 }
 
 Node* VectorBuilder::Spread(Op op, Node* value) {
-  for (int lanes = Shape::Of(value).lanes / 2; lanes > 0; lanes /= 2)
+  for (int lanes = Shape::Of(value).lanes / 2; lanes > 0; lanes /= 2) {
     value = Binary(op, value, Window(value, value, lanes));
+  }
   return value;
 }
 

@@ -179,8 +179,9 @@ class Verifier {
     EarlyPoints points(graph_, flow);
     for (Node* node : live_) RETURN_IF_ERROR(VerifyDominance(node, points));
     for (Node* node : live_) {
-      if (node->is_floating_read() && node->memory() != nullptr)
+      if (node->is_floating_read() && node->memory() != nullptr) {
         RETURN_IF_ERROR(VerifyMemory(node, flow, points.Of(node)));
+      }
     }
     for (const Node* node : live_) {
       if (!node->Is(Op::kReturn)) continue;
@@ -207,8 +208,9 @@ class Verifier {
       RETURN_IF_ERROR(VerifySuccessors(node, cases));
       for (const Edge& edge : node->successors()) {
         if (edge.user->is_loop() && edge.slot() == slot::kBackEdge) continue;
-        if (++arrivals[edge.user] == (edge.user->Is(Op::kRegion) ? edge.user->input_count() : 1))
+        if (++arrivals[edge.user] == (edge.user->Is(Op::kRegion) ? edge.user->input_count() : 1)) {
           live_.push_back(edge.user);
+        }
       }
     }
     for (const Node* node : live_) {
@@ -243,8 +245,9 @@ class Verifier {
       path.pop_back();
       return absl::OkStatus();
     }
-    if (node->Has(kFixed))
+    if (node->Has(kFixed)) {
       return Require(false, node, "is unreachable, but used by ", Describe(path.back()->user));
+    }
     RETURN_IF_ERROR(VerifyEdges(node));
     marks_[node] = Mark::kOpen;
     live_.push_back(node);
@@ -268,8 +271,9 @@ class Verifier {
         const Node* node = pending.pop_back();
         if (std::exchange(walked_for[node], loop) == loop) continue;
         RETURN_IF_ERROR(Require(node != graph_.start(), loop, "does not dominate its back edge"));
-        for (const Edge& edge : node->inputs().first(node->Is(Op::kRegion) ? node->input_count() : 1))
+        for (const Edge& edge : node->inputs().first(node->Is(Op::kRegion) ? node->input_count() : 1)) {
           pending.push_back(edge.input);
+        }
       }
     }
     return absl::OkStatus();
@@ -295,8 +299,9 @@ class Verifier {
     while (point != load->memory()) {
       const Block* block = flow.BlockOf(point);
       const SliceSet writes = point->Has(kMerge) ? block->writes_since_dominator : point->Writes();
-      if (writes.Overlaps(slice))
+      if (writes.Overlaps(slice)) {
         return Require(false, load, "reads memory that ", Describe(point), " has overwritten");
+      }
       point = point->Has(kMerge) ? block->dominator->last : point->control();
     }
     return absl::OkStatus();

@@ -12,8 +12,9 @@ namespace {
 // A state needs the value, and not what is known of it.
 void DropCasts(Graph& graph, Node* state) {
   for (const Edge& edge : state->inputs()) {
-    if (edge.input != nullptr && edge.input->Is(Op::kCast))
+    if (edge.input != nullptr && edge.input->Is(Op::kCast)) {
       graph.SetInput(state, edge.slot(), edge.input->Uncast());
+    }
   }
 }
 

@@ -71,8 +71,9 @@ class CheckElimination {
 
   void RaiseCasts(const Node* point) {
     for (const Edge& edge : point->anchored()) {
-      if (Node* pin = edge.user->Is(Op::kCast) ? facts_.HigherPinFor(edge.user) : nullptr)
+      if (Node* pin = edge.user->Is(Op::kCast) ? facts_.HigherPinFor(edge.user) : nullptr) {
         graph_.SetInput(edge.user, slot::kPin, pin);
+      }
     }
   }
 
@@ -141,8 +142,9 @@ class CheckElimination {
     const bool is_above = bracket.high < 0;
     Node* end = is_above ? bracket.highest : bracket.lowest;
     const Node* other_end = is_above ? bracket.lowest : bracket.highest;
-    if (end == nullptr || !GuardsThat(end, Relation::kBelow, true) || flow_.BlockOf(end) != block_)
+    if (end == nullptr || !GuardsThat(end, Relation::kBelow, true) || flow_.BlockOf(end) != block_) {
       return false;
+    }
     if (!(is_above && test->lhs()->is_constant()) && !IsShortlyAbove(other_end, end)) return false;
 
     Builder builder(graph_, nullptr, end->position());
@@ -190,8 +192,9 @@ void EliminateAndWidenChecks(Graph& graph) {
   const auto is_range_guard = [](const Node* node) {
     return !node->is_dead() && GuardsThat(node, Relation::kBelow, true);
   };
-  if (graph.options().eliminate_checks && std::ranges::count_if(graph.nodes(), is_range_guard) > 1)
+  if (graph.options().eliminate_checks && std::ranges::count_if(graph.nodes(), is_range_guard) > 1) {
     CheckElimination(graph, true).Run();
+  }
 }
 
 }  // namespace fathom::opt

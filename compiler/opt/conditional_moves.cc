@@ -17,15 +17,17 @@ constexpr int kDeepestArm = 4;
 
 // What computing the value costs on the path that does not need it.
 int WastedWork(const Node* value, int depth) {
-  if (!value->has_one_use() || !value->Has(ir::kPure) || value->is_constant() || value->Is(Op::kParm))
+  if (!value->has_one_use() || !value->Has(ir::kPure) || value->is_constant() || value->Is(Op::kParm)) {
     return 0;
+  }
   if (value->Has(ir::kCostly) || value->kind() >= Kind::kVector) return kTooCostly;
   // A load may miss the cache, and its address is most likely at hand.
   if (!ir::IsArithmetic(value->op())) return value->Is(Op::kCast) ? 0 : 3;
   if (depth == kDeepestArm) return 2;
   int cost = value->Is(Op::kMul) || IsFloating(value->kind()) ? 2 : 1;
-  for (uint32_t slot = 0; slot < OperandCount(*value); ++slot)
+  for (uint32_t slot = 0; slot < OperandCount(*value); ++slot) {
     cost += WastedWork(value->input(slot), depth + 1);
+  }
   return cost;
 }
 
@@ -71,8 +73,9 @@ bool TryFlatten(Graph& graph, const Diamond& diamond) {
   }
   Note(graph, branch, Applied(Topic::kOther), "a branch becomes a conditional move");
   for (uint32_t path : {diamond.true_path, diamond.false_path}) {
-    for (const Edge& edge : diamond.merge->input(path)->anchored())
+    for (const Edge& edge : diamond.merge->input(path)->anchored()) {
       graph.Replace(edge.user, edge.user->input(slot::kCastValue));
+    }
   }
   diamond.Flatten(graph);
   return true;

@@ -58,8 +58,9 @@ class Propagation {
   void DoubtWhatLoopsFeed() {
     const auto doubt = [&](Node* node) {
       if (node->Has(ir::kFixed) || node->Has(ir::kState) || node->kind() >= Kind::kVector ||
-          proved_[node] != nullptr)
+          proved_[node] != nullptr) {
         return;
+      }
       proved_[node] = node->type();
       graph_.SetType(node, types_.Empty(node->kind()));
       doubted_.push_back(node);
@@ -104,8 +105,9 @@ class Propagation {
     const Type* met = phi->type();
     for (uint32_t path = 0; path < merge->input_count(); ++path) {
       const Node* from = merge->input(path);
-      if (reached_.Contains(from->id()) && MayGoOn(from, merge))
+      if (reached_.Contains(from->id()) && MayGoOn(from, merge)) {
         met = types_.Meet(met, phi->phi_value(path)->type());
+      }
     }
     return met;
   }
@@ -138,8 +140,9 @@ class Propagation {
     const bool is_better = type != bound && !type->is_empty && Types::IsSubtype(type, bound);
     graph_.SetType(node, is_better ? type : bound);
     if (!is_better) return;
-    if (type->is_constant())
+    if (type->is_constant()) {
       Note(graph_, node, Applied(Topic::kOther), "a value that passes through a loop is constant");
+    }
     graph_.Queue(node);
     QueueUsers(graph_, node);
   }

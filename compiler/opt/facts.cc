@@ -80,8 +80,9 @@ void Facts::Learn(Node* point) {
     Add(point->input(slot::kClass), point);
   } else if (point->Is(Op::kCatchProj) && point->attribute().As<ir::Case>().index == 0) {
     Node* thrower = point->control()->control();
-    if (thrower->Is(Op::kInitCheck) && thrower->input(slot::kClass)->is_constant())
+    if (thrower->Is(Op::kInitCheck) && thrower->input(slot::kClass)->is_constant()) {
       Add(thrower->input(slot::kClass), thrower);
+    }
   }
   // A cast's own bound holds at its pin. Its type may owe more to other casts, further down.
   for (const Edge& edge : point->Is(Op::kStart) ? ir::EdgeList(nullptr) : point->anchored()) {
@@ -110,8 +111,9 @@ const Type* Facts::NarrowByOwnFacts(Node* value, const Type* type) {
     const std::optional<Condition> condition = ConditionOf(source);
     if (!condition.has_value() || !IsComparison(condition->test)) return;
     for (uint32_t operand = 0; operand < 2 && !type->is_empty; ++operand) {
-      if (KeyOf(condition->test->input(operand)) == key)
+      if (KeyOf(condition->test->input(operand)) == key) {
         type = NarrowOperand(graph_.types(), *condition, operand, type);
+      }
     }
   });
   return type;
@@ -128,8 +130,9 @@ const Type* Facts::TypeOf(Node* value) {
     const Type* root = NarrowByOwnFacts(value->lhs(), value->lhs()->type());
     const int64_t min = root->min + value->rhs()->bits();
     const int64_t max = root->max + value->rhs()->bits();
-    if (!root->is_empty && min >= INT32_MIN && max <= INT32_MAX)
+    if (!root->is_empty && min >= INT32_MIN && max <= INT32_MAX) {
       type = types.Join(type, types.Range(Kind::kInt, min, max));
+    }
   }
   return NarrowByOwnFacts(value, type);
 }
@@ -149,10 +152,12 @@ std::optional<Facts::Verdict> Facts::Decide(Node* test) {
   // Facts contradict each other only on a path that is never taken.
   if (lhs->is_empty || rhs->is_empty) return std::nullopt;
   if (const std::optional<Verdict> verdict = DecideByOrder(test, lhs, rhs)) return verdict;
-  if (const std::optional<bool> value = ir::DecideTest(graph_.types(), *test, lhs, rhs))
+  if (const std::optional<bool> value = ir::DecideTest(graph_.types(), *test, lhs, rhs)) {
     return Verdict{*value};
-  if (Compares(test, Relation::kBelow) && rhs->is_non_negative() && IsWithinRange(test, lhs))
+  }
+  if (Compares(test, Relation::kBelow) && rhs->is_non_negative() && IsWithinRange(test, lhs)) {
     return Verdict{true};
+  }
   return std::nullopt;
 }
 
@@ -176,8 +181,9 @@ std::optional<Facts::Verdict> Facts::DecideByOrder(const Node* test, const Type*
   });
   if (same.has_value() || orders == kAnyOrder) return same;
 
-  if (test->relation() == Relation::kBelow && !(lhs->is_non_negative() && rhs->is_non_negative()))
+  if (test->relation() == Relation::kBelow && !(lhs->is_non_negative() && rhs->is_non_negative())) {
     return std::nullopt;
+  }
   const uint8_t wanted = test->relation() == Relation::kEqual ? kEqual : kLess;
   if (orders != wanted && (orders & wanted) != 0) return std::nullopt;
   return Verdict{orders == wanted};
@@ -186,8 +192,9 @@ std::optional<Facts::Verdict> Facts::DecideByOrder(const Node* test, const Type*
 Node* Facts::HigherPinFor(Node* cast) {
   Node* pin = nullptr;
   ForEachSource(cast, [&](const Node* source) {
-    if (source->Is(Op::kCast) && !source->is_dead() && Types::IsSubtype(BoundOf(source), BoundOf(cast)))
+    if (source->Is(Op::kCast) && !source->is_dead() && Types::IsSubtype(BoundOf(source), BoundOf(cast))) {
       pin = source->pin();
+    }
   });
   return pin;
 }
@@ -197,8 +204,9 @@ Facts::Bracket Facts::BracketOf(const Node* check) {
   const Key length = KeyOf(check->rhs());
   Bracket bracket;
   ForEachComparison(check->rhs(), [&](Node* source, Condition known) {
-    if (known.is_negated || !Compares(known.test, Relation::kBelow) || KeyOf(known.test->rhs()) != length)
+    if (known.is_negated || !Compares(known.test, Relation::kBelow) || KeyOf(known.test->rhs()) != length) {
       return;
+    }
     const ir::Offset other = ir::Offset::Of(known.test->lhs());
     if (other.root != index.root) return;
     const int64_t distance = other.constant - index.constant;
@@ -217,13 +225,15 @@ Facts::Bracket Facts::BracketOf(const Node* check) {
 // The length is not negative.
 bool Facts::IsWithinRange(const Node* check, const Type* index) {
   const Bracket bracket = BracketOf(check);
-  if (bracket.highest != nullptr && bracket.high >= 0 && (bracket.low <= 0 || index->is_non_negative()))
+  if (bracket.highest != nullptr && bracket.high >= 0 && (bracket.low <= 0 || index->is_non_negative())) {
     return true;
+  }
 
   // a[i - 1], where 0 < i and i <= length.
   const ir::Offset offset = ir::Offset::Of(check->lhs());
-  if (offset.root == nullptr || offset.constant >= 0 || TypeOf(offset.root)->min < -offset.constant)
+  if (offset.root == nullptr || offset.constant >= 0 || TypeOf(offset.root)->min < -offset.constant) {
     return false;
+  }
   const Key root = KeyOf(offset.root);
   const Key length = KeyOf(check->rhs());
   bool is_within = false;

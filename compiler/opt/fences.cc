@@ -32,8 +32,9 @@ bool IsIntoUnpublishedObject(const Node* store) {
   const Node* object = store->base()->Uncast();
   if (!object->Is(Op::kAllocate)) return false;
   const Node* node = store->control();
-  for (int steps = 0; steps < kLookAlong && node != object && !MayPublish(node, object); ++steps)
+  for (int steps = 0; steps < kLookAlong && node != object && !MayPublish(node, object); ++steps) {
     node = node->control();
+  }
   return node == object;
 }
 

@@ -52,8 +52,9 @@ class MemoryEvents {
   // The last event that may write the slice, or one below that if it is far away.
   Node* LastWrite(const Node* point, SliceSet slice) const {
     Node* event = AtOrAbove(point);
-    for (int steps = 0; steps < kSlicingSteps && !Writes(event).Overlaps(slice); ++steps)
+    for (int steps = 0; steps < kSlicingSteps && !Writes(event).Overlaps(slice); ++steps) {
       event = Above(event);
+    }
     return event;
   }
 
@@ -114,8 +115,9 @@ class LoadElimination {
       value = FindKnown(address, nullptr, point);
     } else {
       value = FindValue(address, load->memory(), point);
-      if (value == nullptr)
+      if (value == nullptr) {
         graph_.SetInput(load, slot::kMemory, events_.LastWrite(load->memory(), address.access.slice));
+      }
     }
     if (value == nullptr) {
       search_ = {};
@@ -156,8 +158,9 @@ class LoadElimination {
   Node* FindValue(const Address& address, const Node* point, const Node* needed_at) {
     const SliceSet slice = address.access.slice;
     for (Node* event = events_.AtOrAbove(point); --steps_left_ > 0; event = events_.Above(event)) {
-      if (event == address.base && ir::IsAllocation(event))
+      if (event == address.base && ir::IsAllocation(event)) {
         return slice.is_all() ? nullptr : builder_.Zero(load_->kind());
+      }
       if (!events_.Writes(event).Overlaps(slice)) continue;
       if (Node* known = FindKnown(address, event, needed_at)) return known;
       if (event->Is(Op::kStore) && event->access().order == ir::MemoryOrder::kPlain) {
@@ -229,8 +232,9 @@ class LoadElimination {
   Node* FindThroughLoop(const Address& address, Node* loop) {
     Node* entry = loop->input(slot::kEntry);
     Node* latch = loop->input(slot::kBackEdge);
-    if (!points_.IsAvailableAt(address.base, entry) || !points_.IsAvailableAt(address.index, entry))
+    if (!points_.IsAvailableAt(address.base, entry) || !points_.IsAvailableAt(address.index, entry)) {
       return nullptr;
+    }
     const bool has_call = events_.Writes(loop).is_all();
     if (has_call && !IsCarriedField()) return nullptr;
     Node* first = FindValue(address, entry, entry);

@@ -72,8 +72,9 @@ class Number {
 
   bool AddTerms(Node* node, size_t depth) {
     if (node != root_ && Joins(node)) parts_.push_back(node);
-    if (Joins(node))
+    if (Joins(node)) {
       return depth < kMostBytes && AddTerms(node->lhs(), depth + 1) && AddTerms(node->rhs(), depth + 1);
+    }
     const std::optional<Byte> byte =
         bytes_.size() < kMostBytes ? AsByte(node, kMostStepsToLoad) : std::nullopt;
     if (byte.has_value()) bytes_.push_back(*byte);
@@ -134,8 +135,9 @@ class Number {
       if (bits == 16) value = is_signed ? builder.RShift(value, 16) : builder.URShift(value, 16);
     }
     value = builder.Convert(value, root_->kind());
-    if (bits == 32 && root_->kind() == Kind::kLong && !is_signed)
+    if (bits == 32 && root_->kind() == Kind::kLong && !is_signed) {
       value = builder.And(value, builder.Long(UINT32_MAX));
+    }
     return builder.LShift(value, bytes_.front().shift);
   }
 

@@ -64,8 +64,9 @@ class PathOutcome {
       if (known.test == arriving) type = types_.Constant(Kind::kInt, !known.is_negated);
       if (!known.test->Is(Op::kCmp) || type->is_empty) return;
       for (uint32_t operand = 0; operand < 2; ++operand) {
-        if (known.test->input(operand)->Uncast() == arriving->Uncast())
+        if (known.test->input(operand)->Uncast() == arriving->Uncast()) {
           type = NarrowOperand(types_, known, operand, type);
+        }
       }
     });
     return type;
@@ -83,8 +84,9 @@ bool IsCandidate(const Node* node) {
 // Whether a Region that leads straight into `outer` does nothing but feed its phis.
 bool IsAbsorbable(const Node* inner, const Node* outer) {
   if (!inner->Is(Op::kRegion) || inner->anchored().empty() ||
-      inner->input_count() + outer->input_count() > kMostPaths)
+      inner->input_count() + outer->input_count() > kMostPaths) {
     return false;
+  }
   for (const Edge& edge : inner->anchored()) {
     if (!edge.user->Is(Op::kPhi)) return false;
     for (const Edge& use : edge.user->uses()) {
@@ -142,8 +144,9 @@ class Split {
     Note(graph_, branch_, Applied(Topic::kCheck), "a test is split through the merge that decides it");
     AdjustProbability();
     for (Side side : {kFalse, kTrue}) AddMerge(side);
-    for (const Use& use : uses_)
+    for (const Use& use : uses_) {
       graph_.SetInput(use.user, use.slot, CopyOf(use.user->input(use.slot), use.side));
+    }
     for (uint32_t path = region_->input_count(); path-- > 0;) {
       if (outcomes_[path].has_value()) graph_.RemovePath(region_, path);
     }
@@ -237,9 +240,10 @@ class Split {
       all -= frequency;
       if (*outcomes_[path]) taken -= frequency;
     }
-    if (all > 0)
+    if (all > 0) {
       graph_.SetAttribute(
           branch_, std::clamp(taken / all, std::min(probability, 0.05F), std::max(probability, 0.95F)));
+    }
   }
 
   template <typename Visitor>
@@ -277,8 +281,9 @@ class Split {
     ArenaVector<Node*> values(graph_.arena());
     if (side == kRejoined && (node->Is(Op::kPhi) || node->is_floating_read())) {
       // A load must read on each side, before that side writes.
-      for (const Block* from : flow_.BlockOf(merges_[side])->predecessors)
+      for (const Block* from : flow_.BlockOf(merges_[side])->predecessors) {
         values.push_back(CopyOf(node, *ArmOf(from)));
+      }
     } else if (node->Is(Op::kPhi)) {
       values.push_back(node);
       ForEachPathTo(side, [&](uint32_t path) { values.push_back(node->phi_value(path)); });

@@ -48,8 +48,9 @@ bool RewritesInitialZero(const Graph& graph, const Node* store) {
     return false;
   }
   const Address address = Address::Of(graph, store);
-  if (address.base->Is(Op::kAllocateArray) && address.base->attribute().As<ir::ArrayInfo>().is_unzeroed)
+  if (address.base->Is(Op::kAllocateArray) && address.base->attribute().As<ir::ArrayInfo>().is_unzeroed) {
     return false;
+  }
   const Node* node = store->control();
   for (int steps = 0; node != address.base; ++steps, node = node->control()) {
     if (steps == kLookAlong || node->Has(ir::kMerge)) return false;
@@ -89,8 +90,9 @@ Node* Combine(Builder& builder, std::span<const Piece> pieces, int bits) {
   for (int i = 0; i < count; ++i) {
     const Piece& piece = pieces[i];
     are_constant &= piece.source->is_constant();
-    if (are_constant)
+    if (are_constant) {
       constant |= (piece.source->bits() >> piece.shift & ((uint64_t{1} << bits) - 1)) << i * bits;
+    }
     ascend &= piece.source == first.source && piece.shift == first.shift + i * bits;
     descend &= piece.source == first.source && piece.shift == first.shift - i * bits;
   }
@@ -129,8 +131,9 @@ bool TryMerge(Graph& graph, std::span<const Piece> run, size_t count, int size) 
 void MergeFrom(Graph& graph, Node* first) {
   const ir::Access access = first->access();
   if (!access.is_element || first->stored()->kind() != Kind::kInt || !IsPlainStore(first) ||
-      !IsPlainStore(first->next()))
+      !IsPlainStore(first->next())) {
     return;
+  }
   const Address start = Address::Of(graph, first);
   Piece run[kWidestStore];
   size_t length = 0;
@@ -169,16 +172,19 @@ void EliminateStores(Graph& graph) {
 }
 
 void MergeStores(Graph& graph) {
-  if (graph.options().merge_stores)
+  if (graph.options().merge_stores) {
     ForEachNode(graph, Op::kStore, [&](Node* store) { MergeFrom(graph, store); });
+  }
 }
 
 void MarkInitializingStores(Graph& graph) {
   if (!graph.options().reduce_card_marks) return;
   ForEachNode(graph, Op::kStore, [&](Node* store) {
     const Node* object = store->base()->Uncast();
-    if (store->stored()->kind() != Kind::kRef || !ir::IsAllocation(object) || !IsNewestObject(object, store))
+    if (store->stored()->kind() != Kind::kRef || !ir::IsAllocation(object) ||
+        !IsNewestObject(object, store)) {
       return;
+    }
     ir::Access access = store->access();
     access.is_initializing = true;
     graph.SetAttribute(store, access);

@@ -136,8 +136,9 @@ class BlockFinder {
     dispatch->start = dispatch->end = dispatch->last_bci = bci;
     dispatch->handlers = arena_.Copy(rows_);
     dispatch->edges = arena_.NewArray<BytecodeBlock*>(rows_.size());
-    for (size_t i = 0; i < rows_.size(); ++i)
+    for (size_t i = 0; i < rows_.size(); ++i) {
       dispatch->edges[i] = block_at_[code_.handlers[rows_[i]].handler_bci];
+    }
     newest = arena_.New<Dispatch>(Dispatch{dispatch, newest});
     return dispatch;
   }
@@ -174,11 +175,13 @@ absl::StatusOr<const BlockMap*> BlockMap::Build(Arena& arena, const bytecode::Co
   BytecodeBlock* start = finder.block_at()[0];
   BytecodeBlock* side_entry = nullptr;
   if (entry_bci != host::kMethodEntry) {
-    if (finder.has_subroutines())
+    if (finder.has_subroutines()) {
       return absl::UnimplementedError("on-stack replacement in a method with jsr");
+    }
     if (static_cast<size_t>(entry_bci) < code.bytes.size()) side_entry = finder.block_at()[entry_bci];
-    if (side_entry == nullptr)
+    if (side_entry == nullptr) {
       return absl::UnimplementedError("on-stack replacement away from a loop's head");
+    }
   } else if (finder.has_subroutines()) {
     ASSIGN_OR_RETURN(start, CopySubroutines(arena, code, finder.block_at()));
   }

@@ -38,8 +38,9 @@ const host::Method* CallGenerator::Bind(const host::CallLink& link, const Node* 
 
   const ir::Graph& graph = kit_.graph();
   if (!kit_.is_optimizing() || !graph.capabilities().deoptimization ||
-      !graph.options().use_hierarchy_analysis)
+      !graph.options().use_hierarchy_analysis) {
     return nullptr;
+  }
   const host::Method* target = kit_.host().UniqueTarget(bound, *link.method);
   if (target != nullptr) {
     kit_.graph().Assume({.kind = host::Assumption::Kind::kUniqueTarget,
@@ -108,8 +109,9 @@ CallGenerator::Targets CallGenerator::TargetsOf(const host::CallLink& link,
       continue;
     }
     *target = {method, nullptr, target->share + share};
-    for (; target != targets.begin() && target[-1].share < target->share; --target)
+    for (; target != targets.begin() && target[-1].share < target->share; --target) {
       std::swap(target[-1], target[0]);
+    }
   }
   return targets;
 }
@@ -166,12 +168,14 @@ Node* CallGenerator::LookUp(const host::CallLink& link, Node* receiver) {
 }
 
 Node* CallGenerator::Virtual(const host::CallLink& link, ir::Inputs arguments) {
-  if (kit_.is_observed())
+  if (kit_.is_observed()) {
     kit_.Note({.topic = ir::Remark::Topic::kInlining, .message = "virtual call", .callee = link.method});
+  }
   Node* before = kit_.control();
   Node* result = kit_.CallJava(LookUp(link, arguments[0]), *link.method, arguments);
-  if (kit_.is_optimizing())
+  if (kit_.is_optimizing()) {
     builder_.NoteVirtualCall({before->next(), link, kit_.graph().arena().New<CallSite>(site_)});
+  }
   return result;
 }
 

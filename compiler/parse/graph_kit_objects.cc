@@ -38,8 +38,9 @@ Node* GraphKit::LoadField(Node* object, const host::Field& field) {
     return Append(Op::kLoadOrdered, type, {object, nullptr}, access);
   }
   Node* value = Load(type, nullptr, object, nullptr, access);
-  if (field.is_stable && value->type()->object != nullptr && !IsStableArray(value))
+  if (field.is_stable && value->type()->object != nullptr && !IsStableArray(value)) {
     stable_arrays_.push_back(value);
+  }
   return value;
 }
 
@@ -60,8 +61,9 @@ Node* GraphKit::LoadElement(Node* pin, Node* array, Node* index, JavaKind elemen
   access.is_stable = IsStableArray(array);
   Node* value = Load(types().Declared(element, klass != nullptr ? klass->component : nullptr), pin, array,
                      index, access);
-  if (access.is_stable && value->type()->object != nullptr && !IsStableArray(value))
+  if (access.is_stable && value->type()->object != nullptr && !IsStableArray(value)) {
     stable_arrays_.push_back(value);
+  }
   return value;
 }
 
@@ -92,8 +94,9 @@ Node* GraphKit::NewArray(Node* array_class, JavaKind element, Node* length) {
 Node* GraphKit::RequireInstanceOrNull(Node* object, Node* klass, Failure failure) {
   const ir::Type* wanted =
       klass->is_constant() ? types().Instance(klass->type()->klass, Nullness::kMaybeNull) : nullptr;
-  if (object->type()->is_null() || (wanted != nullptr && ir::Types::IsSubtype(object->type(), wanted)))
+  if (object->type()->is_null() || (wanted != nullptr && ir::Types::IsSubtype(object->type(), wanted))) {
     return object;
+  }
 
   Paths passed(*this);
   Node* instance = object;
@@ -103,8 +106,9 @@ Node* GraphKit::RequireInstanceOrNull(Node* object, Node* klass, Failure failure
     set_control(fork.if_true);
     if (!is_dead()) instance = Cast(control(), object, types().NotNull());
   }
-  if (!is_dead())
+  if (!is_dead()) {
     Require(IsInstance(instance, klass), failure, instance, failure == Failure::kClassCast ? klass : nullptr);
+  }
   passed.Add();
   passed.Merge();
   if (is_dead()) return nullptr;

@@ -63,10 +63,12 @@ bool PassesNewObject(ir::Inputs arguments) {
 
 InlineVerdict JudgeForQuickTier(const host::Options& options, const host::Method& callee, int64_t size,
                                 Nesting nesting) {
-  if (size > options.quick_inline_size)
+  if (size > options.quick_inline_size) {
     return Exceeds("callee is too large", size, options.quick_inline_size, "C1MaxInlineSize");
-  if (callee.is_synchronized || !callee.code->handlers.empty())
+  }
+  if (callee.is_synchronized || !callee.code->handlers.empty()) {
     return Decline("callee has locks or handlers");
+  }
   if (nesting.of_callee > 0) return Decline("recursive inlining is too deep");
   if (nesting.chosen > kQuickNesting) return Exceeds("inlining too deep", nesting.chosen, kQuickNesting);
   if (IsExceptionConstructor(callee)) return Decline("exception method");
@@ -76,8 +78,9 @@ InlineVerdict JudgeForQuickTier(const host::Options& options, const host::Method
 InlineVerdict JudgeByBenefit(const ir::Graph& graph, const CallSite& site, const host::Method& callee,
                              int64_t size, ir::Inputs arguments) {
   const host::Options& options = graph.options();
-  if (options.stress_inlining && size <= options.freq_inline_size && graph.Random(2) == 0)
+  if (options.stress_inlining && size <= options.freq_inline_size && graph.Random(2) == 0) {
     return Accept("StressInlining");
+  }
   if (site.is_profiled && site.local_frequency == 0) return Decline("call site not reached");
   if (IsExceptionConstructor(callee)) return Decline("exception method");
   if (site.is_profiled && site.frequency < kRare) return Decline("low call site frequency");
@@ -95,8 +98,9 @@ InlineVerdict JudgeByBenefit(const ir::Graph& graph, const CallSite& site, const
   const bool is_worth_more = passes_new_object || (site.is_profiled && site.frequency >= kVeryHot);
   const int64_t code_size = graph.host().OptimizedCodeSize(callee);
   const int64_t code_limit = int64_t{options.inline_small_code} * (is_worth_more ? 2 : 1);
-  if (code_size > code_limit)
+  if (code_size > code_limit) {
     return Exceeds("already compiled into a big method", code_size, code_limit, "InlineSmallCode");
+  }
   return Accept("inline (hot)");
 }
 
@@ -119,8 +123,9 @@ InlineVerdict JudgeInlining(const ir::Graph& graph, const CallSite& site, const 
 
   const Nesting nesting = NestingAt(site, callee);
   if (nesting.all > kDeepestNesting) return Exceeds("inlining too deep", nesting.all, kDeepestNesting);
-  if (graph.id_limit() > kNodeCutoff)
+  if (graph.id_limit() > kNodeCutoff) {
     return Exceeds("NodeCountInliningCutoff", graph.id_limit(), kNodeCutoff);
+  }
   if (callee.force_inline) return Accept("force inline by annotation");
   if (nesting.of_callee > options.max_recursive_inline_level) {
     return Exceeds("recursive inlining is too deep", nesting.of_callee, options.max_recursive_inline_level,
@@ -132,13 +137,15 @@ InlineVerdict JudgeInlining(const ir::Graph& graph, const CallSite& site, const 
   const auto size = static_cast<int64_t>(callee.code->bytes.size());
   if (graph.tier() != host::Tier::kOptimizing) return JudgeForQuickTier(options, callee, size, nesting);
   if (size <= kTrivialSize && !IsExceptionConstructor(callee)) return Accept("accessor");
-  if (nesting.chosen > options.max_inline_level)
+  if (nesting.chosen > options.max_inline_level) {
     return Exceeds("inlining too deep", nesting.chosen, options.max_inline_level, "MaxInlineLevel");
+  }
   // The last sixths are kept for the calls that gain most, which may come last.
   const int64_t sixths = 4 + int{IsHot(site)} + int{size <= options.max_inline_size};
   const int64_t budget = options.desired_method_limit * sixths / 6;
-  if (const int64_t total = graph.bytecode_bytes() + size; total > budget)
+  if (const int64_t total = graph.bytecode_bytes() + size; total > budget) {
     return Exceeds("size > DesiredMethodLimit", total, budget, "DesiredMethodLimit");
+  }
   return JudgeByBenefit(graph, site, callee, size, arguments);
 }
 

@@ -50,8 +50,9 @@ class CallActivation final : public Activation {
     }
     frame->resume = host::Resume::kReexecute;
     frame->stack += static_cast<uint32_t>(slots.size()) - first_lock;
-    for (uint32_t slot = first_lock; slot < state_->input_count(); ++slot)
+    for (uint32_t slot = first_lock; slot < state_->input_count(); ++slot) {
       slots.push_back(state_->input(slot));
+    }
     return graph.Add(Op::kFrameState, state_->type(), {slots.data(), slots.size()},
                      static_cast<const ir::FrameInfo*>(frame), kit_.position());
   }
@@ -81,8 +82,9 @@ bool BindLate(GraphBuilder& builder, const VirtualCall& virtual_call) {
 
   const std::span<Node*> arguments =
       graph.arena().NewArray<Node*>(call->input_count() - ir::slot::kFirstJavaArgument);
-  for (uint32_t i = 0; i < arguments.size(); ++i)
+  for (uint32_t i = 0; i < arguments.size(); ++i) {
     arguments[i] = call->input(ir::slot::kFirstJavaArgument + i);
+  }
   Node* returned = call->next()->Is(Op::kCatch) ? CatchProjection(call->next(), 0) : call;
   CallActivation activation(kit, call, arguments);
   kit.set_activation(&activation);

@@ -40,8 +40,9 @@ Node* CallGenerator::MethodOfMemberName(Node* member_name) {
 
 Node* CallGenerator::InvokeBasic(const host::Method& linker, ir::Inputs arguments) {
   Node* entry = LoadInvokeField(LoadInvokeField(arguments[0], kMethodHandle, "form"), kLambdaForm, "vmentry");
-  if (const std::optional<host::CallLink> link = ConstantTarget(kit_.host(), entry))
+  if (const std::optional<host::CallLink> link = ConstantTarget(kit_.host(), entry)) {
     return Direct(*link->method, arguments);
+  }
   return kit_.CallJava(MethodOfMemberName(entry), linker, arguments);
 }
 
@@ -80,8 +81,9 @@ Node* CallGenerator::LinkToConstant(const host::Method& linker, const host::Call
     if (type->kind == Kind::kRef) argument = kit_.Cast(kit_.control(), argument, type);
   };
   if (!target.is_static) narrow(kit_.types().Declared(JavaKind::kReference, target.holder));
-  for (absl::string_view type : bytecode::Parameters(target.descriptor))
+  for (absl::string_view type : bytecode::Parameters(target.descriptor)) {
     narrow(kit_.DeclaredType(type, target.holder));
+  }
 
   const bool is_direct = linker.linker == Linker::kLinkToStatic || linker.linker == Linker::kLinkToSpecial ||
                          target.is_statically_bound;

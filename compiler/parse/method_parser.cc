@@ -62,15 +62,18 @@ void MethodParser::ParseFromEntry() {
     arguments.push_back(kit_.Pure(Op::kParm, type, {kit_.graph().start()}, arguments.size()));
   };
   ir::Types& types = kit_.types();
-  if (!method_.is_static)
+  if (!method_.is_static) {
     add_parameter(types.Join(types.Declared(JavaKind::kReference, method_.holder), types.NotNull()));
-  for (absl::string_view type : bytecode::Parameters(method_.descriptor))
+  }
+  for (absl::string_view type : bytecode::Parameters(method_.descriptor)) {
     add_parameter(kit_.DeclaredType(type, method_.holder));
+  }
 
   Begin(arguments);
   kit_.Append(Op::kStackCheck, {kit_.is_optimizing() ? kit_.StateBefore() : nullptr});
-  if (Counts(kit_.graph().tier()))
+  if (Counts(kit_.graph().tier())) {
     kit_.Append(Op::kCountDown, {kit_.StateBefore()}, host::RuntimeCall::kInvocationCountdown);
+  }
 
   if (method_.intrinsic != host::kNoIntrinsic && builder_.intrinsics() != nullptr) {
     is_expanding_ = true;
@@ -107,8 +110,9 @@ void MethodParser::ParseFromLoop() {
   };
   const std::span<const JavaKind> kinds = blocks_.entry_locals();
   for (size_t local = 0; local < kinds.size(); ++local) {
-    if (kinds[local] != JavaKind::kVoid)
+    if (kinds[local] != JavaKind::kVoid) {
       frame_.locals()[local] = load(local, kinds[local], kit_.types().Declared(kinds[local]));
+    }
   }
   for (int lock = 0; lock < blocks_.entry()->lock_depth + method_.is_synchronized; ++lock) {
     if (!frame_.has_room_for_lock()) return kit_.Refuse("monitors are not balanced");
@@ -194,8 +198,9 @@ bool MethodParser::EnterBlock(const BytecodeBlock& block) {
   for (size_t slot = 0; slot < slots.size(); ++slot) {
     if (slots[slot] == nullptr) continue;
     size_t path = nodes.size();
-    for (const Arrival* arrival = arrivals; arrival != nullptr; arrival = arrival->next)
+    for (const Arrival* arrival = arrivals; arrival != nullptr; arrival = arrival->next) {
       nodes[--path] = arrival->frame.slots()[slot];
+    }
     slots[slot] = MergeValues(merge, nodes);
   }
   return true;
@@ -203,8 +208,9 @@ bool MethodParser::EnterBlock(const BytecodeBlock& block) {
 
 Node* MethodParser::MergeValues(Node* merge, std::span<Node*> values) {
   Node* first = values.front();
-  if (std::all_of(values.begin(), values.end(), [&](const Node* value) { return value == first; }))
+  if (std::all_of(values.begin(), values.end(), [&](const Node* value) { return value == first; })) {
     return first;
+  }
   bool is_one_object = true;
   for (Node* value : values) {
     if (value == nullptr || first == nullptr || value->kind() != first->kind()) return nullptr;
@@ -228,13 +234,15 @@ Node* MethodParser::MergeValues(Node* merge, std::span<Node*> values) {
 
 void MethodParser::OpenLoop(BlockState& state) {
   ir::Graph& graph = kit_.graph();
-  if (kit_.is_optimizing() && graph.capabilities().deoptimization)
+  if (kit_.is_optimizing() && graph.capabilities().deoptimization) {
     kit_.Append(Op::kAnchor, {CaptureState(Resume::kReexecute)});
+  }
   state.loop = kit_.Append(Op::kLoop, {nullptr}, ir::LoopInfo{});
   const auto add_phi = [&](Node*& value) {
-    if (value != nullptr)
+    if (value != nullptr) {
       value = graph.Add(Op::kPhi, kit_.types().All(value->kind()), {state.loop, value, nullptr}, {},
                         kit_.position());
+    }
   };
   block_->assigned.ForEach([&](uint32_t local) { add_phi(frame_.locals()[local]); });
   for (Node*& operand : frame_.stack()) add_phi(operand);
@@ -258,16 +266,18 @@ void MethodParser::CloseLoop(const BytecodeBlock& head, BlockState& state) {
     Node* phi = phis[slot];
     if (phi == nullptr || !phi->Is(Op::kPhi) || phi->merge() != state.loop) continue;
     Node* value = frame_.slots()[slot];
-    if (value == nullptr || value->kind() != phi->kind())
+    if (value == nullptr || value->kind() != phi->kind()) {
       return kit_.Refuse("a local changes its type in a loop");
+    }
     graph.SetInput(phi, kBackValue, value);
   }
   kit_.set_control(nullptr);
 }
 
 void MethodParser::Return(Node* value) {
-  if (frame_.locks().size() != (method_.is_synchronized ? 1U : 0U))
+  if (frame_.locks().size() != (method_.is_synchronized ? 1U : 0U)) {
     return kit_.Refuse("monitors are not balanced");
+  }
   if (own_lock_ != nullptr) kit_.Append(Op::kUnlock, {own_lock_});
   if (method_.result < JavaKind::kInt) value = kit_.Narrow(value, method_.result);
   if (caller_ != nullptr) return returns_.Add(value);

@@ -139,8 +139,9 @@ void MethodParser::Switch(Instruction instruction) {
   const std::span<BytecodeBlock*> ways = block_->successors();
   constexpr uint32_t kTrap = std::numeric_limits<uint32_t>::max();
   float total = 0;
-  for (uint32_t way = 0; profiler_.has_data() && way < ways.size(); ++way)
+  for (uint32_t way = 0; profiler_.has_data() && way < ways.size(); ++way) {
     total += static_cast<float>(profiler_.CountAt(bci_, way));
+  }
   Node* key = frame_.Pop();
   const bool prunes = total >= kMatureCount * static_cast<float>(ways.size()) && !key->is_constant() &&
                       kit_.graph().options().prune_unreached && kit_.CanBet(Failure::kUnreached);

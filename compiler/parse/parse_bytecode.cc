@@ -98,8 +98,9 @@ void MethodParser::ParseOperation(Instruction instruction) {
   if (instruction.Has(bytecode::kReturns)) return Return(op == Bytecode::kReturn ? nullptr : frame_.Pop());
   if (IsIn(op, Bytecode::kIadd, Bytecode::kLxor)) return Arithmetic(op);
   if (IsIn(op, Bytecode::kIaload, Bytecode::kSaload)) return LoadElement(ElementKind(op - Bytecode::kIaload));
-  if (IsIn(op, Bytecode::kIastore, Bytecode::kSastore))
+  if (IsIn(op, Bytecode::kIastore, Bytecode::kSastore)) {
     return StoreElement(ElementKind(op - Bytecode::kIastore));
+  }
   if (IsIn(op, Bytecode::kI2l, Bytecode::kD2f)) {
     return Push(kit_.Convert(frame_.Pop(), ir::KindOf(KindOfDescriptor(InfoOf(op).pushes[0]))));
   }

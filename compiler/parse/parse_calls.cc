@@ -43,8 +43,9 @@ void MethodParser::Invoke(Instruction instruction) {
 
   if (has_receiver) arguments[0] = NullCheck(arguments[0]);
   if (op == Bytecode::kInvokestatic && callee.linker == host::Linker::kNone) kit_.InitCheck(*callee.holder);
-  if (op == Bytecode::kInvokeinterface && link->selector == 0)
+  if (op == Bytecode::kInvokeinterface && link->selector == 0) {
     CheckInterfaceReceiver(arguments[0], *link->named_class);
+  }
   if (op == Bytecode::kInvokespecial && method_.holder->is_interface && callee.name != "<init>") {
     CheckInterfaceReceiver(arguments[0], *method_.holder);
   }

@@ -82,11 +82,13 @@ void MethodParser::ParseDispatch() {
         return Unresolved(
             absl::StrCat("the class ", bytecode::ExternalName(code_.pool->ClassNameAt(catch_type))));
       }
-      if (klass == nullptr)
+      if (klass == nullptr) {
         return kit_.ThrowInInterpreter(exception, CaptureState(Resume::kAfter), Failure::kUnresolved);
+      }
       fork = kit_.Branch(kit_.IsInstance(exception, kit_.Class(*klass)), kEven);
-      if (fork.if_true != nullptr)
+      if (fork.if_true != nullptr) {
         caught = kit_.Cast(fork.if_true, exception, kit_.types().Instance(klass, ir::Nullness::kNotNull));
+      }
     }
     kit_.set_control(fork.if_true);
     if (!kit_.is_dead()) {
@@ -99,8 +101,9 @@ void MethodParser::ParseDispatch() {
 }
 
 void MethodParser::Escape(Node* exception) {
-  if (frame_.locks().size() != (own_lock_ != nullptr ? 1U : 0U))
+  if (frame_.locks().size() != (own_lock_ != nullptr ? 1U : 0U)) {
     return kit_.Refuse("an exception would leave a monitor locked");
+  }
   if (own_lock_ == nullptr && caller_route_ == ExceptionRoute::kUnwind) {
     kit_.Append(Op::kRethrow, {exception});
   } else {
@@ -136,13 +139,15 @@ void MethodParser::MonitorEnter(Instruction instruction) {
 }
 
 void MethodParser::MonitorExit() {
-  if (frame_.locks().size() <= (method_.is_synchronized ? 1U : 0U))
+  if (frame_.locks().size() <= (method_.is_synchronized ? 1U : 0U)) {
     return kit_.Refuse("monitors are not balanced");
+  }
   Node* object = frame_.Pop();
   Node* locked = frame_.locks().back();
   if (object->Uncast() != locked->Uncast()) {
-    if (!kit_.CanBet(Failure::kUnexpectedClass))
+    if (!kit_.CanBet(Failure::kUnexpectedClass)) {
       return kit_.Refuse("monitors are not exited in the order of their entry");
+    }
     if (kit_.Bet(kit_.Equal(object, locked), Failure::kUnexpectedClass) == nullptr) return;
   }
   kit_.Append(Op::kUnlock, {frame_.PopLock()});

@@ -34,8 +34,9 @@ Node* NewNestedArrays(GraphKit& kit, const host::Class& klass, std::span<Node* c
       kit.graph().arena().NewArray<Node*>(lengths.size() == 1 ? 0 : lengths[0]->bits());
   for (Node*& row : rows) row = NewNestedArrays(kit, *klass.component, lengths.subspan(1));
   Node* array = kit.NewArray(kit.Class(klass), klass.element_kind, lengths[0]);
-  for (int i = 0; i < std::ssize(rows); ++i)
+  for (int i = 0; i < std::ssize(rows); ++i) {
     kit.StoreElement(array, kit.Int(i), JavaKind::kReference, rows[i]);
+  }
   return array;
 }
 
@@ -86,8 +87,9 @@ void MethodParser::LoadElement(JavaKind element) {
   Node* pin = array != nullptr ? kit_.RangeCheck(array, index) : nullptr;
   if (pin == nullptr) return;
   const host::Class* klass = array->type()->klass;
-  if (element == JavaKind::kByte && klass != nullptr && klass->element_kind == JavaKind::kBoolean)
+  if (element == JavaKind::kByte && klass != nullptr && klass->element_kind == JavaKind::kBoolean) {
     element = JavaKind::kBoolean;
+  }
   Push(kit_.LoadElement(pin, array, index, element));
 }
 
@@ -137,8 +139,9 @@ void MethodParser::CheckArrayStore(Node* array, Node* value) {
 
 void MethodParser::NewInstance() {
   const host::Class* klass = kit_.host().ResolveClass(method_, bci_);
-  if (klass == nullptr || klass->is_abstract || klass->is_interface)
+  if (klass == nullptr || klass->is_abstract || klass->is_interface) {
     return Unresolved(NamedClass(code_, bci_));
+  }
   kit_.InitCheck(*klass);
   if (!kit_.is_dead()) Push(kit_.NewInstance(*klass));
 }
@@ -162,8 +165,9 @@ void MethodParser::NewMultiArray(Instruction instruction) {
   }
   Node* array = kit_.NewArray(kit_.Class(*kit_.host().PrimitiveArrayOf(JavaKind::kInt)), JavaKind::kInt,
                               kit_.Int(instruction.dimensions()));
-  for (int i = 0; i < std::ssize(lengths); ++i)
+  for (int i = 0; i < std::ssize(lengths); ++i) {
     kit_.StoreElement(array, kit_.Int(i), JavaKind::kInt, lengths[i]);
+  }
   const ir::Type* type = kit_.types().Instance(klass, Nullness::kNotNull, true);
   Push(kit_.CallRuntime(host::RuntimeCall::kNewMultiArray, type, {kit_.Class(*klass), array}));
 }

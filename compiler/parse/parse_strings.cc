@@ -52,8 +52,9 @@ struct Chain {
 };
 
 std::optional<Chain> FindChain(const bytecode::Code& code, Instruction start, int end_bci) {
-  if (code.pool->ClassNameAt(start.pool_index()) != kBuilder || start.next_bci() + 1 >= end_bci)
+  if (code.pool->ClassNameAt(start.pool_index()) != kBuilder || start.next_bci() + 1 >= end_bci) {
     return std::nullopt;
+  }
   if (Instruction(code.bytes, start.next_bci()).op() != Bytecode::kDup) return std::nullopt;
   const Instruction constructor(code.bytes, start.next_bci() + 1);
   if (BuilderCall(code, constructor, "<init>") != "()V") return std::nullopt;
@@ -80,8 +81,10 @@ std::optional<Chain> FindChain(const bytecode::Code& code, Instruction start, in
 }  // namespace
 
 int MethodParser::FuseConcatenation(Instruction start) {
-  if (!kit_.is_optimizing() || !kit_.graph().options().fuse_concatenation || builder_.intrinsics() == nullptr)
+  if (!kit_.is_optimizing() || !kit_.graph().options().fuse_concatenation ||
+      builder_.intrinsics() == nullptr) {
     return start.bci();
+  }
   const std::optional<Chain> chain = FindChain(code_, start, block_->end);
   if (!chain.has_value()) return start.bci();
   MoveTo(start.bci());

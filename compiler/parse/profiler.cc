@@ -18,8 +18,9 @@ TypePrediction TypePrediction::Within(const host::Class* bound) const {
       excluded += entry.share;
     }
   }
-  for (Entry& entry : std::span(possible.entries, possible.count))
+  for (Entry& entry : std::span(possible.entries, possible.count)) {
     entry.share /= std::max(1 - excluded, entry.share);
+  }
   return possible;
 }
 
@@ -29,8 +30,9 @@ Profiler::Profiler(ir::Builder& builder, const host::Method& method) : builder_(
   if (graph.tier() != host::Tier::kOptimizing) return;
   const host::Profile* profile = graph.host().ProfileOf(method, false);
   const auto is_counted = [](uint32_t cell) { return cell != 0; };
-  if (profile != nullptr && std::any_of(profile->cells.begin(), profile->cells.end(), is_counted))
+  if (profile != nullptr && std::any_of(profile->cells.begin(), profile->cells.end(), is_counted)) {
     read_ = profile;
+  }
 }
 
 const ir::ProfileCell* Profiler::CellAt(uint32_t index) const {
@@ -42,8 +44,9 @@ void Profiler::CountCell(uint32_t index) {
 }
 
 void Profiler::CountType(int bci, uint32_t cell, ir::Node* object) {
-  if (is_recording())
+  if (is_recording()) {
     builder_.Append(ir::Op::kCountType, {object}, CellAt(recorded_->first_cell[bci] + cell));
+  }
 }
 
 TypePrediction Profiler::PredictType(int bci, uint32_t cell) const {

@@ -23,8 +23,9 @@ class Reach {
   int64_t Measure() {
     Add(0);
     for (size_t row = 0; row < method_.code->handlers.size(); ++row) {
-      if (profile_.cells[host::Profile::kFirstHandler + row] != 0)
+      if (profile_.cells[host::Profile::kFirstHandler + row] != 0) {
         Add(method_.code->handlers[row].handler_bci);
+      }
     }
     int64_t size = 0;
     while (!pending_.empty()) {
@@ -62,8 +63,9 @@ class Reach {
         profile_.cells.subspan(profile_.first_cell[instruction.bci()], ways);
     const bool is_mature = std::accumulate(counts.begin(), counts.end(), 0.0F) >=
                            kMatureCount * static_cast<float>(is_switch ? ways : 1);
-    if (!is_mature || graph_.host().HasFailed(method_, instruction.bci(), host::Failure::kUnreached))
+    if (!is_mature || graph_.host().HasFailed(method_, instruction.bci(), host::Failure::kUnreached)) {
       return {};
+    }
     return counts;
   }
 

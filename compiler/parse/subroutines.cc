@@ -24,8 +24,9 @@ class SubroutineCopier {
   absl::StatusOr<BytecodeBlock*> Run() {
     BytecodeBlock* entry = CopyOf(block_at_[0], nullptr);
     while (!unlinked_.empty()) {
-      if (copies_.size() > BlockMap::kMaxBlocks)
+      if (copies_.size() > BlockMap::kMaxBlocks) {
         return absl::ResourceExhaustedError("subroutines nest too deeply");
+      }
       const auto [block, call] = unlinked_.back();
       unlinked_.pop_back();
       Link(*block, call);

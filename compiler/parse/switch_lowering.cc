@@ -83,8 +83,9 @@ class SwitchLowering {
     size_t cut = ranges.size() / 2;
     if (depth < kWeightedDepth) {
       float below = ranges.front().weight;
-      for (cut = 1; cut + 1 < ranges.size() && below + ranges[cut].weight / 2 < total / 2; ++cut)
+      for (cut = 1; cut + 1 < ranges.size() && below + ranges[cut].weight / 2 < total / 2; ++cut) {
         below += ranges[cut].weight;
+      }
     }
     const ir::Fork fork =
         Branch(builder_.Less(key_, builder_.Int(ranges[cut].low)), WeightOf(ranges.first(cut)), total);

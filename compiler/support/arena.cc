@@ -22,8 +22,9 @@ constexpr size_t kHugeChunkBytes = 8 * kHugePageBytes;
 // does.
 void PreferHugePages(std::byte* start, size_t bytes) {
   void* first = start;
-  if (std::align(kHugePageBytes, kHugePageBytes, first, bytes) != nullptr)
+  if (std::align(kHugePageBytes, kHugePageBytes, first, bytes) != nullptr) {
     madvise(first, bytes, MADV_HUGEPAGE);
+  }
 }
 
 void Poison([[maybe_unused]] const std::byte* start, [[maybe_unused]] size_t bytes) {
@@ -45,9 +46,10 @@ void* Arena::Allocate(size_t bytes) {
 #endif
 
 void Arena::StartChunk(size_t least_bytes) {
-  if (bytes_in_started_chunks_ + least_bytes > limit_)
+  if (bytes_in_started_chunks_ + least_bytes > limit_) {
     Abandon(absl::ResourceExhaustedError(
         absl::StrCat("it needs more than ", limit_ >> 20, " MB (CompileMemoryLimit)")));
+  }
   if (started_chunks_ == chunks_.size() || chunks_[started_chunks_].size < least_bytes) {
     const bool is_huge = bytes_in_started_chunks_ >= kRetainedBytes;
     const size_t usual = is_huge ? kHugeChunkBytes

@@ -91,8 +91,9 @@ uint32_t Assembler::AddJumpTable(std::span<const Label> targets) {
   if (table_entries_.size() >= targets.size()) {
     const std::span<const TableEntry> last(table_entries_.end() - targets.size(), targets.size());
     if (last[0].offset == last[0].table && last[0].table == last.back().table &&
-        std::ranges::equal(last, targets, {}, &TableEntry::target))
+        std::ranges::equal(last, targets, {}, &TableEntry::target)) {
       return last[0].table;
+    }
   }
   const uint32_t table = ExtendPool(static_cast<uint32_t>(targets.size()) * 4, 4);
   for (uint32_t i = 0; i < targets.size(); ++i) table_entries_.push_back({table, table + 4 * i, targets[i]});
@@ -143,8 +144,9 @@ void Assembler::ShortenJumps() {
   for (Gap& gap : gaps_) {
     if (gap.kind == Gap::Kind::kPadding || gap.size == kShortJumpBytes) continue;
     const int32_t distance = FinalOffset(gap.target) - (static_cast<int32_t>(gap.offset) + gap.shift);
-    if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN)
+    if (distance > 0 ? distance - gap.size <= INT8_MAX : distance - kShortJumpBytes >= INT8_MIN) {
       gap.size = kShortJumpBytes;
+    }
   }
   ComputeShifts();
 }
@@ -223,8 +225,9 @@ void Assembler::Finish() {
   CorrectOffsets(out_.relocations);
   CorrectOffsets(out_.notes);
   CorrectOffsets(out_.null_traps);
-  for (host::NullTrap& trap : out_.null_traps)
+  for (host::NullTrap& trap : out_.null_traps) {
     trap.continuation = FinalOffset(static_cast<Label>(trap.continuation));
+  }
 }
 
 }  // namespace fathom::x64

@@ -59,12 +59,14 @@ bool MaskTest(Matcher& m, Node* node) {
 bool CompareByte(Matcher& m, Node* node) {
   Node* load = node->lhs();
   const std::optional<int64_t> constant = ConstantOf(node->rhs());
-  if (!constant || !load->Is(Op::kLoad) || load->access().type > JavaKind::kByte || !m.CanFold(load))
+  if (!constant || !load->Is(Op::kLoad) || load->access().type > JavaKind::kByte || !m.CanFold(load)) {
     return false;
+  }
   const bool is_signed = load->access().type == JavaKind::kByte;
   if (*constant < (is_signed ? INT8_MIN : 0) || *constant > INT8_MAX) return false;
-  if (node->relation() != Relation::kEqual && !(is_signed && node->relation() == Relation::kLess))
+  if (node->relation() != Relation::kEqual && !(is_signed && node->relation() == Relation::kLess)) {
     return false;
+  }
   m.Emit(Opcode::kCompare, 1, {m.AddressOf(load), Immediate(static_cast<int32_t>(*constant))});
   return m.Yield(ConditionOf(node->relation(), false));
 }

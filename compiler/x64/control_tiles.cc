@@ -83,18 +83,21 @@ bool Deoptimize(Matcher& m, Node* node) {
 // which only a failure that is an error can afford.
 Node* ImplicitlyChecked(Matcher& m, Node* node) {
   Node* test = node->condition();
-  if (!m.graph().capabilities().implicit_null_checks || !m.graph().options().implicit_null_checks)
+  if (!m.graph().capabilities().implicit_null_checks || !m.graph().options().implicit_null_checks) {
     return nullptr;
-  if (node->check().expected || !test->Is(Op::kCmp) || test->relation() != ir::Relation::kEqual)
+  }
+  if (node->check().expected || !test->Is(Op::kCmp) || test->relation() != ir::Relation::kEqual) {
     return nullptr;
+  }
   if (node->Is(Op::kCheck) && m.code().is_optimizing()) return nullptr;
   return test->rhs()->type()->is_null() ? test->lhs() : nullptr;
 }
 
 bool Check(Matcher& m, Node* node) {
   Trap* trap = FailureOf(m, node);
-  if (Node* object = ImplicitlyChecked(m, node); object != nullptr && m.TrapOnFault(object, trap))
+  if (Node* object = ImplicitlyChecked(m, node); object != nullptr && m.TrapOnFault(object, trap)) {
     return true;
+  }
 
   const Condition holds = m.SetFlags(node->condition());
   Operand details[2];

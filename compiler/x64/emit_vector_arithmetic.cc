@@ -136,18 +136,22 @@ void EmitVectorCompare(Emitter& e, const Instruction& i) {
   const uint8_t predicate = v.detail & ~kUnsigned;
   if (!HasAvx512(e)) {
     const Xmm to = Vector(i[0], i.width);
-    if (v.is_floating())
+    if (v.is_floating()) {
       return FATHOM_BY_WORD(size, vcmpps, vcmppd, to, lhs, e.Source(i[2], i.width), predicate);
-    if (predicate == kLanesEqual)
+    }
+    if (predicate == kLanesEqual) {
       return FATHOM_BY_SIZE(size, vpcmpeqb, vpcmpeqw, vpcmpeqd, vpcmpeqq, to, lhs, e.Source(i[2], i.width));
+    }
     return FATHOM_BY_SIZE(size, vpcmpgtb, vpcmpgtw, vpcmpgtd, vpcmpgtq, to, lhs, e.Source(i[2], i.width));
   }
   const Xbyak::Opmask to = i.operand_count == 4 ? Mask(i[0]) | Mask(i[3]) : Mask(i[0]);
-  if (v.is_floating())
+  if (v.is_floating()) {
     return FATHOM_BY_WORD(size, vcmpps, vcmppd, to, lhs, e.Source(i[2], i.width), predicate);
-  if (predicate != v.detail)
+  }
+  if (predicate != v.detail) {
     return FATHOM_BY_SIZE(size, vpcmpub, vpcmpuw, vpcmpud, vpcmpuq, to, lhs, e.Source(i[2], i.width),
                           predicate);
+  }
   FATHOM_BY_SIZE(size, vpcmpb, vpcmpw, vpcmpd, vpcmpq, to, lhs, e.Source(i[2], i.width), predicate);
 }
 

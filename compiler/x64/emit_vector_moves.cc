@@ -100,8 +100,9 @@ void EmitVectorLoad(Emitter& e, const Instruction& i) {
     return e.vmovups(to, e.Address(i[1], i.width));
   }
   const Xbyak::Address address = e.Address(i[1], i.width);
-  if (!HasAvx512(e))
+  if (!HasAvx512(e)) {
     return FATHOM_BY_WORD(v.lane_bytes(), vpmaskmovd, vpmaskmovq, to, Vector(i[2], i.width), address);
+  }
   const Xmm masked = to | AccessMask(e, i) | e.T_z;
   FATHOM_BY_SIZE(v.lane_bytes(), vmovdqu8, vmovdqu16, vmovdqu32, vmovdqu64, masked, address);
 }
@@ -114,8 +115,9 @@ void EmitVectorStore(Emitter& e, const Instruction& i) {
     return e.vmovups(e.Address(i[0], i.width), value);
   }
   const Xbyak::Address address = e.Address(i[0], i.width);
-  if (!HasAvx512(e))
+  if (!HasAvx512(e)) {
     return FATHOM_BY_WORD(v.lane_bytes(), vpmaskmovd, vpmaskmovq, address, Vector(i[2], i.width), value);
+  }
   const Xbyak::Address masked = address | AccessMask(e, i);
   FATHOM_BY_SIZE(v.lane_bytes(), vmovdqu8, vmovdqu16, vmovdqu32, vmovdqu64, masked, value);
 }
@@ -140,9 +142,10 @@ void EmitVectorBroadcast(Emitter& e, const Instruction& i) {
   const Xmm to = Vector(i[0], i.width);
   const int size = v.lane_bytes();
   if (!v.is_floating() && HasAvx512(e)) {
-    if (size <= 2)
+    if (size <= 2) {
       return size == 1 ? e.vpbroadcastb(to, Xbyak::Reg8(i[1].reg))
                        : e.vpbroadcastw(to, Xbyak::Reg16(i[1].reg));
+    }
     return size == 4 ? e.vpbroadcastd(to, Gpr32(i[1])) : e.vpbroadcastq(to, Gpr64(i[1]));
   }
   if (!v.is_floating()) size == 8 ? e.vmovq(Vector(i[0]), Gpr64(i[1])) : e.vmovd(Vector(i[0]), Gpr32(i[1]));
@@ -174,15 +177,17 @@ void EmitVectorCast(Emitter& e, const Instruction& i) {
   const VectorVariant from = {v.op, static_cast<JavaKind>(v.detail)};
   const Xmm to = Vector(i[0], i.width);
   const int source_bytes = v.register_bytes();
-  if (v.is_floating() || from.is_floating())
+  if (v.is_floating() || from.is_floating()) {
     return Convert(e, from.lane, v.lane, to, e.Source(i[1], source_bytes));
+  }
   if (v.lane_bytes() < from.lane_bytes()) return Cut(e, from.lane, v.lane, to, Vector(i[1], source_bytes));
   Extend(e, from.lane, v.lane, v.op == ir::Op::kVectorCast, to, e.Source(i[1], source_bytes));
 }
 
 void EmitVectorPart(Emitter& e, const Instruction& i) {
-  if (i.width == kBlockBytes)
+  if (i.width == kBlockBytes) {
     return ExtractBlock(e, Vector(i[0]), Vector(i[1], VectorVariant::Of(i).bytes), i[2].number);
+  }
   e.vextracti64x4(Vector(i[0], i.width), Zmm(Vector(i[1]).getIdx()), static_cast<uint8_t>(i[2].number));
 }
 

@@ -78,8 +78,9 @@ void Emitter::FindDirtyVectors() {
   for (const codegen::MachineBlock& block : code_.blocks) {
     const auto instructions = code_.InstructionsOf(block);
     if (std::none_of(instructions.begin(), instructions.end(),
-                     [&](const Instruction* i) { return UsesUppers(code_, *i); }))
+                     [&](const Instruction* i) { return UsesUppers(code_, *i); })) {
       continue;
+    }
     block_uppers_[block.source->index] = Uppers::kDirty;
     for (const ir::Loop* loop = block.source->loop; loop != nullptr; loop = loop->parent) {
       block_uppers_[loop->head()->index] =
@@ -135,12 +136,14 @@ void Emitter::EmitInstruction(const Instruction& instruction) {
   Reserve();
   if (instruction.overwrites) {
     for (const Operand& operand : instruction.operands()) {
-      if (operand.Has(Operand::kOverwritten))
+      if (operand.Has(Operand::kOverwritten)) {
         Load(instruction[0].reg, operand, code_.values[operand.value].bytes);
+      }
     }
   }
-  if (instruction.trap != nullptr && instruction.trap->is_null_fault)
+  if (instruction.trap != nullptr && instruction.trap->is_null_fault) {
     AddNullTrap(SlowPath(instruction, EmitTrap));
+  }
   kFunctions[instruction.opcode](*this, instruction);
 }
 
@@ -149,8 +152,9 @@ void Emitter::AddNote(const Instruction& instruction, int32_t block) {
   const host::CodeNote note = {offset(), instruction.node->position(),
                                static_cast<int32_t>(instruction.node->id()), block};
   if (out_.notes.back().offset == note.offset) out_.notes.pop_back();
-  if (out_.notes.empty() || out_.notes.back().node != note.node || out_.notes.back().block != block)
+  if (out_.notes.empty() || out_.notes.back().node != note.node || out_.notes.back().block != block) {
     out_.notes.push_back(note);
+  }
 }
 
 Label Emitter::SlowPath(const Instruction& instruction, Function function) {
@@ -333,8 +337,9 @@ void Emitter::Store(const Xbyak::Address& to, const Operand& from) {
 void Emitter::LoadConstant(Register to, Value value, bool keeps_flags) {
   const codegen::ValueInfo& info = code_.values[value];
   const Constant& constant = *info.constant;
-  if (ClassOf(to) == RegisterClass::kVector && IsZero(info))
+  if (ClassOf(to) == RegisterClass::kVector && IsZero(info)) {
     return vxorps(Vector(to), Vector(to), Vector(to));
+  }
   if (info.is_addressable()) {
     LoadRegister(to, ConstantAddress(info.bytes));
     return ReferToConstant(value);

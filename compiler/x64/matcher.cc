@@ -56,8 +56,9 @@ Constant ConstantFor(const Node* node) {
   if (node->Is(Op::kSymbol)) {
     return {.kind = Constant::Kind::kSymbol, .target = node->attribute().As<const host::Symbol*>()};
   }
-  if (type.kind == Kind::kMeta && type.method != nullptr)
+  if (type.kind == Kind::kMeta && type.method != nullptr) {
     return {.kind = Constant::Kind::kMethod, .target = type.method};
+  }
   if (type.kind == Kind::kMeta) return {.kind = Constant::Kind::kClass, .target = type.klass};
   if (type.object != nullptr) return {.kind = Constant::Kind::kObject, .target = type.object};
   return {.bits = type.kind == Kind::kRef ? 0 : type.bits()};
@@ -321,8 +322,9 @@ Value Matcher::NumberConstant(Kind kind, int64_t bits) {
 Value Matcher::VectorConstant(std::span<const uint8_t> bytes) {
   for (Value known : constants_) {
     const codegen::ValueInfo& info = code_.values[known];
-    if (info.bytes == bytes.size() && std::memcmp(info.constant->target, bytes.data(), bytes.size()) == 0)
+    if (info.bytes == bytes.size() && std::memcmp(info.constant->target, bytes.data(), bytes.size()) == 0) {
       return known;
+    }
   }
   const Constant constant = {.kind = Constant::Kind::kBytes, .target = arena_.Copy(bytes).data()};
   constants_.push_back(NewConstant(NewVector(static_cast<int>(bytes.size())), constant));
@@ -504,8 +506,9 @@ bool Matcher::TrapOnFault(Node* object, Trap* trap) {
 
 std::optional<Value> Matcher::TakeDefinition(Node* node) {
   Instruction*& definition = memos_[node->id()].definition;
-  if (definition == nullptr || definition->trap != nullptr || !block_->Dominates(BlockOf(node)))
+  if (definition == nullptr || definition->trap != nullptr || !block_->Dominates(BlockOf(node))) {
     return std::nullopt;
+  }
   Cancel(std::exchange(definition, nullptr));
   return (*this)[node];
 }

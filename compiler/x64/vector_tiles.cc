@@ -83,8 +83,9 @@ bool Store(Matcher& m, Node* node) {
   Operand address = m.AddressOf(node);
   SelectAccess(m, Opcode::kVectorStore, node, node->stored(), address, In(m, node->stored()));
   const ir::Access access = node->access();
-  if (access.type != JavaKind::kReference || m.layout().card_shift == 0 || access.is_initializing)
+  if (access.type != JavaKind::kReference || m.layout().card_shift == 0 || access.is_initializing) {
     return true;
+  }
   // References need the collector's barrier, and a vector may lie in two cards.
   address.flags = 0;
   m.Emit(Opcode::kMarkCard, 8, {Result(m.NewValue(Kind::kLong)), address});
@@ -176,8 +177,9 @@ bool Commutative(Matcher& m, Node* node) {
 bool MaskedAdd(Matcher& m, Node* node) {
   Node* blend = node->rhs();
   if (!HasAvx512(m) || Shape::Of(node).is_floating() || !m.Owns(blend, Op::kVectorBlend) ||
-      !IsZero(blend->input(2)))
+      !IsZero(blend->input(2))) {
     return false;
+  }
   return Emit(
       m, Opcode::kVectorMaskedBinary, node,
       {Result(m[node]), Overwrite(ValueOf(m, node->lhs())), In(m, blend->input(1)), In(m, blend->input(0))});
@@ -197,8 +199,9 @@ bool Fma(Matcher& m, Node* node) {
 
 bool Blend(Matcher& m, Node* node) {
   const Operand mask = In(m, node->input(0));
-  if (HasAvx512(m) && IsZero(node->input(2)))
+  if (HasAvx512(m) && IsZero(node->input(2))) {
     return Emit(m, Opcode::kVectorBlend, node, {Result(m[node]), mask, In(m, node->input(1))});
+  }
   return Emit(m, Opcode::kVectorBlend, node,
               {Result(m[node]), mask, In(m, node->input(1)), In(m, node->input(2))});
 }
@@ -233,9 +236,10 @@ bool Slice(Matcher& m, Node* node) {
 }
 
 bool Rearrange(Matcher& m, Node* node) {
-  if (node->input(2) == nullptr)
+  if (node->input(2) == nullptr) {
     return Emit(m, Opcode::kVectorPermute, node,
                 {Result(m[node]), In(m, node->input(0)), In(m, node->input(1))});
+  }
   return Emit(m, Opcode::kVectorPermuteTwo, node,
               {Result(m[node]), Overwrite(ValueOf(m, node->input(0))), In(m, node->input(1)),
                SourceOf(m, node->input(2))});
@@ -278,8 +282,9 @@ bool NegatedCompare(Matcher& m, Node* node) {
 }
 
 bool MaskedCompare(Matcher& m, Node* node) {
-  if (m.Owns(node->lhs(), Op::kVectorMaskCmp))
+  if (m.Owns(node->lhs(), Op::kVectorMaskCmp)) {
     return SelectCompare(m, node, node->lhs(), node->Is(Op::kAndNotV), node->rhs());
+  }
   return node->Is(Op::kAndV) && m.Owns(node->rhs(), Op::kVectorMaskCmp) &&
          SelectCompare(m, node, node->rhs(), false, node->lhs());
 }

@@ -61,10 +61,12 @@ class Aes {
   // and `output(offset, size, result)` takes it, in order.
   FATHOM_INLINE void Stream(size_t bytes, auto input, auto output) const {
     size_t done = 0;
-    for (; bytes - done >= kStreams * kStep; done += kStreams * kStep)
+    for (; bytes - done >= kStreams * kStep; done += kStreams * kStep) {
       Batch<kStreams>(done, kStreams * kStep, input, output);
-    for (; done + kStep < bytes; done += kStreams / 2 * kStep)
+    }
+    for (; done + kStep < bytes; done += kStreams / 2 * kStep) {
       Batch<kStreams / 2>(done, bytes - done, input, output);
+    }
     if (done < bytes) Batch<1>(done, bytes - done, input, output);
   }
 

@@ -43,8 +43,9 @@ class Crc {
   static constexpr int64_t Reciprocal() {
     uint64_t quotient = 0;
     uint32_t remainder = 1;
-    for (int bit = 0; bit < 64; ++bit, remainder = TimesX(remainder, kPolynomial))
+    for (int bit = 0; bit < 64; ++bit, remainder = TimesX(remainder, kPolynomial)) {
       quotient |= uint64_t{remainder & 1} << bit;
+    }
     return static_cast<int64_t>(quotient);
   }
 
@@ -72,8 +73,9 @@ class Crc {
     for (size_t i = 1; i < kStreams; ++i, bytes += kStep) sums[i] = LoadAs<Blocks>(bytes);
     while (bytes + kStreams * kStep < end) {
       FATHOM_UNROLL
-      for (size_t i = 0; i < kStreams; ++i, bytes += kStep)
+      for (size_t i = 0; i < kStreams; ++i, bytes += kStep) {
         sums[i] = Advance<kStreams * kStep>(sums[i]) ^ LoadAs<Blocks>(bytes);
+      }
     }
     return Advance<3 * kStep>(sums[0]) ^ Advance<2 * kStep>(sums[1]) ^ Advance<kStep>(sums[2]) ^ sums[3];
   }
@@ -132,8 +134,9 @@ FATHOM_INLINE uint32_t AdlerOfRun(uint32_t adler, const uint8_t* bytes, size_t c
 }
 
 [[gnu::noinline]] uint32_t AdlerOfRuns(uint32_t adler, const uint8_t* bytes, size_t count) {
-  for (size_t i = 0; i < count; i += kLongestAdlerRun)
+  for (size_t i = 0; i < count; i += kLongestAdlerRun) {
     adler = AdlerOfRun(adler, bytes + i, Lesser(count - i, kLongestAdlerRun));
+  }
   return adler;
 }
 

@@ -49,8 +49,9 @@ constexpr uint64_t NextPrime(uint64_t value) {
 alignas(64) inline constexpr auto kSha512Constants = [] {
   std::array<uint64_t, 80> constants = {};
   uint64_t prime = 1;
-  for (uint64_t& constant : constants)
+  for (uint64_t& constant : constants) {
     constant = internal::CubeRootFraction(prime = internal::NextPrime(prime));
+  }
   return constants;
 }();
 
@@ -82,8 +83,9 @@ inline constexpr auto kKeccakConstants = [] {
   std::array<uint64_t, 24> constants = {};
   unsigned state = 1;
   for (uint64_t& constant : constants) {
-    for (int j = 0; j < 7; ++j, state = state << 1 ^ (state >> 7) * 0x171)
+    for (int j = 0; j < 7; ++j, state = state << 1 ^ (state >> 7) * 0x171) {
       constant |= uint64_t{state & 1} << ((1 << j) - 1);
+    }
   }
   return constants;
 }();

@@ -255,8 +255,9 @@ void Finish(void* state, const uint8_t* block, uint64_t total, uint8_t* digest, 
   const auto* words = static_cast<const uint8_t*>(state);
   size = Lesser(size, Digest::kStateBytes);
   size_t i = 0;
-  for (; i + kBlockSize <= size; i += kBlockSize)
+  for (; i + kBlockSize <= size; i += kBlockSize) {
     StoreAs(digest + i, FlipBytes<Digest::kFlip>(LoadAs<Block>(words + i)));
+  }
   for (; i < size; ++i) digest[i] = words[i ^ Digest::kFlip];
 }
 

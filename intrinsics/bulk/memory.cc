@@ -101,8 +101,9 @@ void CopyReferences(const uint8_t* from, uint8_t* to, size_t bytes, uint8_t* car
   if ((bytes - 1) >> card_shift > 1 || cards == nullptr) [[unlikely]]
     return CopyManyReferences(from, to, bytes, cards, card_shift);
   const auto first = reinterpret_cast<uintptr_t>(to);
-  for (const size_t offset : {size_t{0}, (bytes - 1) / 2, bytes - 1})
+  for (const size_t offset : {size_t{0}, (bytes - 1) / 2, bytes - 1}) {
     cards[(first + offset) >> card_shift] = 0;
+  }
   Copy(from, to, bytes);
 }
 

@@ -171,8 +171,9 @@ FATHOM_INLINE Vector<uint32_t> Permute(Vector<uint32_t> words, Vector<uint32_t> 
 FATHOM_INLINE uint64_t LaneBits(auto lanes) {
   const __m256i raw = Raw(lanes);
   if constexpr (sizeof(lanes[0]) == 1) return static_cast<uint32_t>(_mm256_movemask_epi8(raw));
-  if constexpr (sizeof(lanes[0]) == 2)
+  if constexpr (sizeof(lanes[0]) == 2) {
     return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(raw), _mm256_extracti128_si256(raw, 1)));
+  }
   if constexpr (sizeof(lanes[0]) == 4) return _mm256_movemask_ps(_mm256_castsi256_ps(raw));
   if constexpr (sizeof(lanes[0]) == 8) return _mm256_movemask_pd(_mm256_castsi256_pd(raw));
 }

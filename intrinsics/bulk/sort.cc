@@ -149,8 +149,9 @@ template <typename T>
 void Quicksort(T* values, size_t count, int depth_left) {
   for (; count > kLargestNetwork * kLanes<T>; --depth_left) {
     // Only an input that was made to defeat the pivots gets here.
-    if (depth_left == 0)
+    if (depth_left == 0) {
       return std::partial_sort(values, values + count, values + count, [](T a, T b) { return a < b; });
+    }
     const T pivot = ChoosePivot(values, count);
     size_t done = Partition(values, count, pivot);
     if (done != 0) {

@@ -64,8 +64,9 @@ FATHOM_INLINE uint32_t Hash(const T* values, size_t count, uint32_t initial) {
     sums[kSums - 1][kStep - 1] = initial;
     for (; i + kSums * kStep <= count; i += kSums * kStep) {
       FATHOM_UNROLL
-      for (size_t j = 0; j < kSums; ++j)
+      for (size_t j = 0; j < kSums; ++j) {
         sums[j] = sums[j] * PowerOf31(kSums * kStep) + Whole<uint32_t>{i + j * kStep}.Load(values);
+      }
     }
     total = Words{};
     FATHOM_UNROLL

@@ -93,8 +93,9 @@ FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars)
   const uint64_t chunk = LowBits(Lesser(left, kLanes<uint16_t>));
   const uint64_t continuations = LaneBits((window & 0xc0) == 0x80);
   const uint64_t expected = LaneBits(lead >= 0xc0) << 1 | LaneBits(lead >= 0xe0) << 2;
-  if (LaneBits(is_overlong_or_reserved) != 0 || (continuations & (chunk | expected)) != expected)
+  if (LaneBits(is_overlong_or_reserved) != 0 || (continuations & (chunk | expected)) != expected) {
     return false;
+  }
   const uint64_t starts = chunk & ~continuations;
   const auto decoded = lead < 0x80 ? lead : lead < 0xe0 ? two : three;
   Partial<uint16_t>{0, CountBits(starts)}.Store(

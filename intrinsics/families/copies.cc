@@ -211,10 +211,12 @@ Node* Clone(LibraryCallKit& kit, Node* object) {
   if (const host::Class* array = KnownArrayClass(object)) return CloneArray(kit, object, array->element_kind);
   const host::Class* declared = object->type()->klass;
   const host::Class* cloneable = kit.BootClass("java/lang/Cloneable");
-  if (declared == nullptr || declared->is_object() || declared->is_interface || cloneable == nullptr)
+  if (declared == nullptr || declared->is_object() || declared->is_interface || cloneable == nullptr) {
     return kit.Decline("nothing is known of the object's class");
-  if (declared->is_reference_object || declared->name == "java/lang/invoke/MemberName")
+  }
+  if (declared->is_reference_object || declared->name == "java/lang/invoke/MemberName") {
     return kit.Decline("the runtime keeps state of its own in the object");
+  }
   const auto clone_bytes = [&] { return CloneBytes(kit, object, *cloneable); };
   const host::Class* likely = LikelyClass(kit, object, *cloneable);
   if (likely == nullptr) return clone_bytes();

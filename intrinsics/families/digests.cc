@@ -69,8 +69,9 @@ Node* ForAnyOf(LibraryCallKit& kit, std::span<const Digest* const> digests, Node
   const Digest& digest = *digests.front();
   const auto try_others = [&] { return ForAnyOf(kit, digests.subspan(1), engine, path); };
   const host::Field* state = StateField(kit, digest);
-  if (state == nullptr || (digest.needs_sha && !kit.graph().target().Has(host::CpuFeature::kSha)))
+  if (state == nullptr || (digest.needs_sha && !kit.graph().target().Has(host::CpuFeature::kSha))) {
     return try_others();
+  }
   const auto take_path = [&] {
     return path(digest, kit.Known(engine, kit.types().Instance(state->holder, ir::Nullness::kNotNull)),
                 *state);
@@ -100,8 +101,9 @@ constexpr host::Symbol kInitialSymbol = {"InitialWords", kInitialWords};
 Place InitialState(LibraryCallKit& kit, Node* engine, const host::Field& state) {
   const host::Field* field = kit.FindField(state.holder, "initialHashes", state.descriptor);
   if (field != nullptr) return kit.ElementsIn(engine, *field);
-  if (state.holder->name != kMd5.class_name && state.holder->name != kSha1.class_name)
+  if (state.holder->name != kMd5.class_name && state.holder->name != kSha1.class_name) {
     kit.Prefer({kit.Int(0)});
+  }
   return LibraryCallKit::Immutable(kit.Pure(Op::kSymbol, Kind::kLong, {}, &kInitialSymbol), 0,
                                    JavaKind::kInt);
 }
@@ -126,12 +128,14 @@ Node* Update(LibraryCallKit& kit, Node* engine, Node* bytes, Node* start, Node* 
   const host::Field* buffered = kit.FindField(klass, "bufOfs", "I");
   const host::Field* block_size = kit.FindField(klass, "blockSize", "I");
   const host::Field* processed = kit.FindField(klass, "bytesProcessed", "J");
-  if (buffer == nullptr || buffered == nullptr || block_size == nullptr || processed == nullptr)
+  if (buffer == nullptr || buffered == nullptr || block_size == nullptr || processed == nullptr) {
     return kit.Decline(kOtherFields);
+  }
   const host::Class* sha3 = kit.BootClass(kSha3.class_name);
   const host::Class* known = engine->type()->klass;
-  if (sha3 != nullptr && known != nullptr && known->IsSubtypeOf(*sha3))
+  if (sha3 != nullptr && known != nullptr && known->IsSubtypeOf(*sha3)) {
     return kit.Decline("SHA-3 buffers in its own way");
+  }
   bytes = kit.NotNull(bytes);
   kit.ExpectInBounds({{kit.LoadRange(bytes), start, count}});
   if (kit.is_dead()) return nullptr;
@@ -178,8 +182,9 @@ Node* Finish(LibraryCallKit& kit, Node* engine, Node* out, Node* start) {
   const host::Field* buffer = kit.FindField(klass, "buffer", "[B");
   const host::Field* total = kit.FindField(klass, "bytesProcessed", "J");
   const host::Field* digest_length = kit.FindField(klass, "digestLength", "I");
-  if (state == nullptr || buffer == nullptr || total == nullptr || digest_length == nullptr)
+  if (state == nullptr || buffer == nullptr || total == nullptr || digest_length == nullptr) {
     return kit.Decline(kOtherFields);
+  }
   Node* length = kit.ReadField(engine, *digest_length);
   out = kit.NotNull(out);
   kit.ExpectInBounds({{kit.LoadRange(out), start, length}});

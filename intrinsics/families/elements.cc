@@ -33,8 +33,9 @@ bool IsUnseen(const LibraryCallKit& kit, const Node* array) {
   constexpr int kLookBack = 8;
   if (!array->Is(Op::kAllocateArray) || array->has_uses()) return false;
   const Node* node = kit.control();
-  for (int steps = 0; steps < kLookBack && (node->Is(Op::kGuard) || node->Is(Op::kCheck)); ++steps)
+  for (int steps = 0; steps < kLookBack && (node->Is(Op::kGuard) || node->Is(Op::kCheck)); ++steps) {
     node = node->control();
+  }
   return node == array;
 }
 
@@ -78,8 +79,9 @@ void InPiecesOr(LibraryCallKit& kit, ir::Shape shape, Node* count, PieceWriter w
 Pieces LoadPieces(LibraryCallKit& kit, ir::VectorBuilder& vector, ir::Shape shape, const Place& from,
                   const Pieces& pieces) {
   Pieces values = {};
-  for (size_t i = 0; i < pieces.size(); ++i)
+  for (size_t i = 0; i < pieces.size(); ++i) {
     values[i] = vector.Load(shape, from.base, kit.Add(from.index, pieces[i]), from.access);
+  }
   return values;
 }
 
@@ -111,8 +113,9 @@ Node* BytesOf(LibraryCallKit& kit, const Place& place, Node* count) {
 }
 
 Node* RepeatedBits(LibraryCallKit& kit, Node* value, JavaKind kind) {
-  if (IsFloating(value->kind()))
+  if (IsFloating(value->kind())) {
     value = kit.Pure(Op::kMove, kind == JavaKind::kFloat ? Kind::kInt : Kind::kLong, {value});
+  }
   const uint64_t unit = ~uint64_t{0} >> (64 - (8 << PrimitiveSizeLog2(kind)));
   Node* bits = kit.And(kit.Convert(value, Kind::kLong), kit.Long(static_cast<int64_t>(unit)));
   return kit.Mul(bits, kit.Long(static_cast<int64_t>(~uint64_t{0} / unit)));
@@ -124,9 +127,10 @@ void CopyElements(LibraryCallKit& kit, const Place& from, const Place& to, Node*
   const auto copy_pieces = [&](ir::VectorBuilder& vector, ir::Shape shape, const Pieces& pieces) {
     const Pieces values =
         LoadPieces(kit, vector, shape.With(ir::Shape::LaneOf(from.access.type)), from, pieces);
-    for (size_t i = 0; i < pieces.size(); ++i)
+    for (size_t i = 0; i < pieces.size(); ++i) {
       vector.Store(to.base, kit.Add(to.index, pieces[i]), vector.Resize(values[i], shape.lane, false),
                    to.access);
+    }
   };
   WriteRun(
       kit, to, count, copy_pieces, [&](ShortVector& vector) { return vector.Read(from); },

@@ -93,8 +93,9 @@ Node* Encode(LibraryCallKit& kit, Node* encoder, Node* source, Node* start, Node
   const host::Field* line_length = kit.FindField(kit.target().holder, "linemax", "I");
   const host::Field* is_url = kit.FindField(kit.target().holder, "isURL", "Z");
   const host::Field* pads = kit.FindField(kit.target().holder, "doPadding", "Z");
-  if (line_length == nullptr || is_url == nullptr || pads == nullptr)
+  if (line_length == nullptr || is_url == nullptr || pads == nullptr) {
     return kit.Decline("Encoder has other fields in this JDK");
+  }
   kit.Prefer(kit.Less(kit.ReadField(encoder, *line_length), kit.Int(0)));
   const Base64Job job = ExpectJob(kit, source, start, end, target, kit.Int(0));
   return Succeeding(kit, kit.Call(kit.bulk().EncodeBase64, job.source, job.count, job.target, job.room,

@@ -222,12 +222,14 @@ Node* FromBytes(LibraryCallKit& kit, Node* string, Node* bytes, Node* start, Nod
   const host::Field* value_field = kit.FindField(kit.target().holder, "value", "[B");
   const host::Field* coder_field = kit.FindField(kit.target().holder, "coder", "B");
   const host::Class* utf8 = kit.BootClass("sun/nio/cs/UTF_8");
-  if (value_field == nullptr || coder_field == nullptr || utf8 == nullptr)
+  if (value_field == nullptr || coder_field == nullptr || utf8 == nullptr) {
     return kit.Decline("String has other fields in this JDK");
+  }
   const host::Class* known = charset->type()->is_exact ? charset->type()->klass : nullptr;
   const bool is_latin1 = known != nullptr && known == kit.BootClass("sun/nio/cs/ISO_8859_1");
-  if (known != nullptr && known != utf8 && !is_latin1)
+  if (known != nullptr && known != utf8 && !is_latin1) {
     return kit.Decline("the charset is neither UTF-8 nor Latin-1");
+  }
 
   const Text text(kit, bytes, kLatin1);
   charset = kit.NotNull(charset);

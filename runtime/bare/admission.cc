@@ -84,8 +84,9 @@ class Admission {
   absl::Status Check(const Method& method) {
     if (!method.is_static) return absl::UnimplementedError("it is not static");
     if (method.code == nullptr) return absl::UnimplementedError("it has no bytecode");
-    if (method.is_synchronized)
+    if (method.is_synchronized) {
       return absl::UnimplementedError("it is synchronized, and this host has no monitors");
+    }
     const bytecode::Code& code = *method.code;
     // This comes first, since its reasons are the more helpful. So it must bear malformed code.
     for (int bci = 0, length = 0; bci < static_cast<int>(code.bytes.size()); bci += length) {
@@ -149,8 +150,9 @@ class Admission {
   std::string ObstacleToCall(const Method& method, Instruction call) {
     const absl::StatusOr<Method*> callee = host_.Resolve(method, call.pool_index());
     if (!callee.ok()) return std::string(callee.status().message());
-    if ((*callee)->is_static != (call.op() == Bytecode::kInvokestatic))
+    if ((*callee)->is_static != (call.op() == Bytecode::kInvokestatic)) {
       return "the instruction does not suit the method";
+    }
     Reach(**callee);
     return "";
   }

@@ -83,8 +83,9 @@ BareHost::BareHost(host::Target target, std::unique_ptr<code::CodeMemory> code_m
   const Class* const object = &AddBuiltIn(kObject, nullptr);
   AddBuiltIn(kString, object).is_final = true;
   for (absl::string_view name : kArrays) AddBuiltIn(name, object).is_final = true;
-  for (const auto& [name, super] : kExceptions)
+  for (const auto& [name, super] : kExceptions) {
     AddBuiltIn(name, BuiltIn(super)).instance_size = sizeof(ThrowableObject);
+  }
   for (absl::string_view name : kIntrinsicHolders) others_[name] = &AddClass(name, object);
 }
 

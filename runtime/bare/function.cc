@@ -153,8 +153,9 @@ absl::StatusOr<Outcome> Function::Call(std::span<const Value> arguments) const {
   }
 
   ResultRegisters result;
-  if (const std::unique_ptr<Exception> exception = Enter(entry_, frame, result))
+  if (const std::unique_ptr<Exception> exception = Enter(entry_, frame, result)) {
     return Outcome{{}, *exception};
+  }
   if (method_->result == JavaKind::kVoid) return Outcome{};
   if (method_->result != JavaKind::kReference) return Outcome{result.As(method_->result)};
   size_t array = 0;

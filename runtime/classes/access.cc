@@ -65,8 +65,9 @@ std::string DescribeClassAccessFailure(const Class* accessor, Class* target) {
 }
 
 bool CanAccessMember(Thread* thread, Class* accessor, Class* named, Class* holder, uint16_t access_flags) {
-  if (accessor == holder || (access_flags & bytecode::kAccPublic) != 0 || accessor->is_magic_accessor)
+  if (accessor == holder || (access_flags & bytecode::kAccPublic) != 0 || accessor->is_magic_accessor) {
     return true;
+  }
   if ((access_flags & bytecode::kAccPrivate) != 0) return AreNestmates(thread, accessor, holder);
   if (accessor->package == holder->package) return true;
   if ((access_flags & bytecode::kAccProtected) == 0 || !accessor->IsSubtypeOf(holder)) return false;

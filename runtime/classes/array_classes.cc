@@ -26,8 +26,9 @@ std::vector<Class*> SupertypesOfEveryArray() {
 }  // namespace
 
 Class* ArrayClassOf(Thread* thread, Class* component) {
-  if (const uint32_t existing = component->array_class.load(std::memory_order_acquire))
+  if (const uint32_t existing = component->array_class.load(std::memory_order_acquire)) {
     return Class::At(existing);
+  }
   if (component->name.find_first_not_of('[') == kMaxDimensions) {
     return Throw(thread, kIllegalArgumentException, "Array has too many dimensions");
   }

@@ -53,8 +53,9 @@ void SetSupertypes(Class* klass) {
     supertypes.push_back(Class::From(supertype));
   };
   if (klass->super != nullptr) {
-    for (const host::Class* inherited : klass->super->interfaces)
+    for (const host::Class* inherited : klass->super->interfaces) {
       supertypes.push_back(Class::From(inherited));
+    }
   }
   for (Class* direct : klass->direct_interfaces) {
     add(direct);
@@ -233,8 +234,9 @@ Class* BuildClass(MetadataSpace& space, ClassParts parts, const VtablePlan& vtab
   BuildMethods(klass, vtable);
   klass->has_finalizer = HasFinalizer(klass);
   const bool is_special = klass->has_finalizer || klass->shape.kind == Shape::Kind::kMirror;
-  if (!klass->is_abstract && !klass->is_interface && !is_special)
+  if (!klass->is_abstract && !klass->is_interface && !is_special) {
     klass->plain_instance_size = klass->instance_size;
+  }
   BuildPool(klass);
   return klass;
 }

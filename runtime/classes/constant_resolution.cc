@@ -58,8 +58,9 @@ bool SettleObject(Thread* thread, Class* context, int pool_index) {
   PoolEntry& entry = context->pool_entries[pool_index];
   if (entry.is_resolved()) return true;
   if (entry.RepeatFailure(thread)) return false;
-  if (thread != nullptr)
+  if (thread != nullptr) {
     return entry.Settle(thread, context, nullptr, ResolveObject(thread, context, pool_index));
+  }
   const ConstantPool& pool = context->file->pool;
   const Ref string =
       pool.tag(pool_index) == Tag::kString ? FindInternedString(pool.StringAt(pool_index)) : Ref();

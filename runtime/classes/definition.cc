@@ -104,8 +104,9 @@ bool LoadSupertypes(Thread* thread, ClassParts& parts, Handle protection_domain,
   if (file.super_name.empty()) return true;
   parts.super = load(file.super_name);
   if (parts.super == nullptr) return false;
-  if (parts.super->is_interface)
+  if (parts.super->is_interface) {
     return refuse("has interface " + parts.super->ExternalName() + " as super class");
+  }
   if (parts.super->is_final) return refuse("cannot inherit from final class " + parts.super->ExternalName());
   return true;
 }
@@ -121,8 +122,9 @@ bool IsPermitted(const Class* klass, const Class* sealed) {
 bool CheckSupertype(Thread* thread, Class* klass, Class* supertype) {
   if (supertype->file->is_sealed && !IsPermitted(klass, supertype)) {
     const char* relation = "inherit from sealed class";
-    if (supertype->is_interface)
+    if (supertype->is_interface) {
       relation = klass->is_interface ? "extend sealed interface" : "implement sealed interface";
+    }
     return Throw(
         thread, kIncompatibleClassChangeError,
         absl::StrFormat("class %s cannot %s %s", klass->ExternalName(), relation, supertype->ExternalName()));
@@ -210,8 +212,9 @@ Class* Derive(Thread* thread, ClassDefinition& definition) {
 Class* Publish(Thread* thread, ClassLoader* loader, Class* klass, bool is_definition) {
   std::unique_lock lock(MetadataLock());
   if (!klass->is_hidden) {
-    if (const auto found = loader->classes.find(klass->name); found != loader->classes.end())
+    if (const auto found = loader->classes.find(klass->name); found != loader->classes.end()) {
       return found->second;
+    }
     if (Class* demanded = SatisfyConstraints(loader, klass)) {
       lock.unlock();
       return Throw(thread, kLinkageError,

@@ -27,8 +27,9 @@ namespace {
 
 // Null if making it threw.
 Ref NewException(Thread* thread, absl::string_view exception_class, absl::string_view message) {
-  if (known_classes.string == nullptr || !known_classes.string->is_initialized)
+  if (known_classes.string == nullptr || !known_classes.string->is_initialized) {
     FailToStart(exception_class, message);
+  }
   Class* klass = LoadBootClass(thread, exception_class);
   if (klass == nullptr) return nullptr;
   if (message.data() == nullptr) return Construct(thread, klass, "()V");

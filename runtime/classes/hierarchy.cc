@@ -26,8 +26,9 @@ constexpr int kMaxVisitedClasses = 1000;
 template <typename Answer>
 Answer* UnanimousAnswer(Class* root, absl::FunctionRef<Answer*(Class*)> ask) {
   // Arrays are in no list.
-  if (root->is_array() || root == known_classes.cloneable || root == known_classes.serializable)
+  if (root->is_array() || root == known_classes.cloneable || root == known_classes.serializable) {
     return nullptr;
+  }
   const std::lock_guard lock(MetadataLock());
   Answer* common = nullptr;
   absl::InlinedVector<const SubtypeLink*, 16> pending;

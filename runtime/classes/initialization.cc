@@ -60,8 +60,9 @@ bool DeclaresDefaultMethod(const Class* interface) {
 bool InitializeSuperinterfaces(Thread* thread, const Class* klass) {
   for (Class* interface : klass->direct_interfaces) {
     if (!InitializeSuperinterfaces(thread, interface)) return false;
-    if (!interface->is_initialized && DeclaresDefaultMethod(interface) && !Initialize(thread, interface))
+    if (!interface->is_initialized && DeclaresDefaultMethod(interface) && !Initialize(thread, interface)) {
       return false;
+    }
   }
   return true;
 }
@@ -82,8 +83,9 @@ void RememberFailure(Thread* thread, Class* klass) {
   const HandleScope scope(thread);
   const Handle failure = thread->NewHandle(thread->TakeException());
   std::string text = "Exception " + failure->klass()->ExternalName();
-  if (const Ref message = failure->GetRef(known_fields.throwable_message))
+  if (const Ref message = failure->GetRef(known_fields.throwable_message)) {
     absl::StrAppend(&text, ": ", TextOf(message));
+  }
   if (const Ref name = thread->object ? thread->object.GetRef(known_fields.thread_name) : Ref()) {
     absl::StrAppend(&text, " [in thread \"", TextOf(name), "\"]");
   }

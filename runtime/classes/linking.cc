@@ -87,8 +87,9 @@ bool ConstrainOverriders(Thread* thread, Class* klass) {
   const std::span<uint32_t> inherited = klass->superclass()->vtable();
   for (size_t slot = 0; slot < inherited.size(); ++slot) {
     if (klass->vtable()[slot] == inherited[slot]) continue;
-    if (!ConstrainOverrider(thread, klass, Method::At(klass->vtable()[slot]), Method::At(inherited[slot])))
+    if (!ConstrainOverrider(thread, klass, Method::At(klass->vtable()[slot]), Method::At(inherited[slot]))) {
       return false;
+    }
   }
   for (const host::Class* implemented : klass->interfaces) {
     for (Method& method : Class::From(implemented)->methods) {
@@ -112,8 +113,9 @@ void DistrustReassignedFinals(Class* klass) {
           (instruction.op() == Bytecode::kPutfield && !method.is_constructor());
       if (!may_reassign) continue;
       const bytecode::MemberRef member = klass->file->pool.MemberAt(instruction.pool_index());
-      if (Field* field = klass->DeclaredField(member.name, member.descriptor))
+      if (Field* field = klass->DeclaredField(member.name, member.descriptor)) {
         field->is_trusted_final = false;
+      }
     }
   }
 }

@@ -97,8 +97,9 @@ void ForgetConstraintsOf(ClassLoader* dying) {
     // The class binds the others only while one of them has it: nothing else keeps it alive.
     if (agreement->klass == nullptr || agreement->klass->space().is_permanent()) continue;
     const auto was_given = [&name = name](ClassLoader* loader) { return loader->classes.contains(name); };
-    if (std::none_of(agreement->loaders.begin(), agreement->loaders.end(), was_given))
+    if (std::none_of(agreement->loaders.begin(), agreement->loaders.end(), was_given)) {
       agreement->klass = nullptr;
+    }
   }
 }
 

@@ -113,8 +113,9 @@ Class* TryLoadClass(Thread* thread, ClassLoader* loader, absl::string_view name)
 Class* LoadClass(Thread* thread, ClassLoader* loader, absl::string_view name) {
   if (Class* klass = TryLoadClass(thread, loader, name)) return klass;
   if (!thread->has_exception()) return Throw(thread, kNoClassDefFoundError, name);
-  if (IsPending(thread, known_classes.class_not_found))
+  if (IsPending(thread, known_classes.class_not_found)) {
     ThrowWithPendingCause(thread, kNoClassDefFoundError, name);
+  }
   return nullptr;
 }
 

@@ -200,8 +200,9 @@ class Speller {
       const auto or_dots = [](const std::string& part) { return part.empty() ? "..." : part; };
       return absl::StrCat(or_dots(Spell(bci, 1, detail - 1)), "[", or_dots(Spell(bci, 0, detail)), "]");
     }
-    if (!source.Has(bytecode::kAccessesField | bytecode::kInvokes) || op == Bytecode::kInvokedynamic)
+    if (!source.Has(bytecode::kAccessesField | bytecode::kInvokes) || op == Bytecode::kInvokedynamic) {
       return "";
+    }
     const bytecode::MemberRef member = code_.pool->MemberAt(source.pool_index());
     if (source.Has(bytecode::kInvokes)) return NameOfMethod(member);
     const std::string owner = op == Bytecode::kGetstatic

@@ -44,8 +44,9 @@ Method* LookUpInInterfaces(Class* klass, absl::string_view name, absl::string_vi
 
 Method* LookUpInstanceMethod(Class* klass, absl::string_view name, absl::string_view descriptor) {
   Method* method = LookUpInClasses(klass, name, descriptor);
-  while (method != nullptr && method->is_static)
+  while (method != nullptr && method->is_static) {
     method = LookUpInClasses(method->owner()->superclass(), name, descriptor);
+  }
   return method != nullptr ? method : LookUpInInterfaces(klass, name, descriptor);
 }
 

@@ -116,8 +116,9 @@ bool FillStackTraceElement(Thread* thread, Handle element, TraceFrame frame) {
 
 std::optional<std::string> HelpfulNullPointerMessage(Ref exception) {
   const std::span<const int32_t> words = WordsOf(exception);
-  if (!loading_options().helpful_null_pointer_messages || words.size() < 3 || words[0] != 0)
+  if (!loading_options().helpful_null_pointer_messages || words.size() < 3 || words[0] != 0) {
     return std::nullopt;
+  }
   const Method* method = Method::At(words[1]);
   return method->code == nullptr ? std::nullopt : DescribeNullPointer(*method, words[2]);
 }

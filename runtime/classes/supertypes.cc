@@ -28,8 +28,9 @@ void BuildDisplay(Class* klass) {
   const Class* super = klass->superclass();
   if (super != nullptr) std::copy_n(super->display, Class::kDisplaySize, klass->display);
   if (klass->is_interface || klass->is_array()) return;
-  if (super != nullptr && (super->display_index < 0 || super->display_index + 1 == Class::kDisplaySize))
+  if (super != nullptr && (super->display_index < 0 || super->display_index + 1 == Class::kDisplaySize)) {
     return;
+  }
   klass->display_index = super == nullptr ? 0 : super->display_index + 1;
   klass->display[klass->display_index] = klass->address();
 }
@@ -44,8 +45,9 @@ void BuildSupertypeTables(Class* klass, std::span<Class* const> supertypes) {
   while (Collide(supertypes, size)) size *= 2;
 
   const std::span<uint32_t> table = klass->space().NewArray<uint32_t>(size);
-  for (const Class* supertype : supertypes)
+  for (const Class* supertype : supertypes) {
     table[supertype->supertype_hash & (size - 1)] = supertype->address();
+  }
   // The class is free to choose a hash that does not make its own table grow.
   do {
     klass->supertype_hash = next_hash++;

@@ -20,8 +20,9 @@ VtablePlan::VtablePlan(const bytecode::ClassFile& file, Class* super, const Pack
   for (uint32_t index = 0; index < file.methods.size(); ++index) {
     const MethodInfo& method = file.methods[index];
     const uint32_t hash = hashes_.emplace_back(HashSignature(method.name, method.descriptor));
-    if (method.Is(bytecode::kAccStatic) || method.Is(bytecode::kAccPrivate) || method.name[0] == '<')
+    if (method.Is(bytecode::kAccStatic) || method.Is(bytecode::kAccPrivate) || method.name[0] == '<') {
       continue;
+    }
 
     // Package-private methods of one signature may have several slots, and one method may override them all.
     bool overrides = false;
@@ -53,8 +54,9 @@ bool VtablePlan::OverridesSlot(uint32_t slot) const {
 }
 
 void VtablePlan::Apply(Class* klass) const {
-  if (super_ != nullptr)
+  if (super_ != nullptr) {
     std::copy_n(super_->vtable().begin(), super_->vtable_length, klass->vtable().begin());
+  }
   for (const auto [slot, method_index] : assignments_) {
     Method& method = klass->methods[method_index];
     klass->vtable()[slot] = method.address();

@@ -25,8 +25,9 @@ class PerfFile {
     // Anyone may write in /tmp, so never open what is already there.
     unlink(path.c_str());
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (descriptor < 0)
+    if (descriptor < 0) {
       return absl::UnavailableError(absl::StrCat("cannot create ", path, ": ", std::strerror(errno)));
+    }
     return PerfFile(descriptor);
   }
 

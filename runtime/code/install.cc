@@ -60,8 +60,9 @@ std::optional<InstalledCode> Install(CodeMemory& memory, const host::CompiledCod
           entry =
               reinterpret_cast<intptr_t>(address_of(relocation)) - reinterpret_cast<intptr_t>(block.data());
         }
-        if (std::abs(entry) < kCallReach)
+        if (std::abs(entry) < kCallReach) {
           AddTo<uint32_t>(field, entry - (relocation.offset + sizeof(uint32_t)));
+        }
         break;
       }
       default: {

@@ -35,8 +35,9 @@ class HeapVerifier final : public RootVisitor {
       Fail(slot, "lies outside the heap");
     }
     const uint32_t klass = LowAddress(slot.klass());
-    if (klass < 128 * kMegabyte || klass > INT32_MAX || klass % alignof(Class) != 0)
+    if (klass < 128 * kMegabyte || klass > INT32_MAX || klass % alignof(Class) != 0) {
       Fail(slot, "has no class");
+    }
     pending_.push_back(slot);
   }
 

@@ -22,8 +22,9 @@ inline bool IsReferenceObject(const Shape& shape) { return shape.kind >= Shape::
 // Calls `visit` with a std::span<Ref> for each run of references.
 template <typename Visit>
 [[gnu::always_inline]] inline void ForEachRun(Ref object, const Shape& shape, Visit visit) {
-  if (shape.kind == Shape::Kind::kReferenceArray)
+  if (shape.kind == Shape::Kind::kReferenceArray) {
     return visit(std::span(object.data<Ref>(), object.length()));
+  }
   for (const ReferenceRun run : shape.references) visit(std::span(object.At<Ref>(run.offset), run.count));
   if (shape.kind == Shape::Kind::kMirror) [[unlikely]] {
     visit(

@@ -52,8 +52,9 @@ void PreferHugePages(void* start, size_t bytes) {
 }
 
 void Touch(char* start, size_t bytes) {
-  for (size_t offset = 0; offset < bytes; offset += kPageSize)
+  for (size_t offset = 0; offset < bytes; offset += kPageSize) {
     *static_cast<volatile char*>(start + offset) = 0;
+  }
 }
 
 void PageSupply::Provide(char* start, char* end) {

@@ -128,8 +128,9 @@ bool EnterSlowly(Thread* thread, InterpreterFrame* frame) {
 }
 
 void LockObject(Thread* thread, InterpreterFrame* frame, Ref object) {
-  if (thread->slot_stack_end - thread->slot_stack_top < kSlotStackReserve / 4)
+  if (thread->slot_stack_end - thread->slot_stack_top < kSlotStackReserve / 4) {
     return thread->ThrowStackOverflowError();
+  }
   NoteLock(thread, frame, object);
   MonitorEnter(thread, object);
 }
@@ -187,8 +188,9 @@ Value CallOut(Thread* thread, Method* callee, Slot* arguments) {
   if (const std::optional<math::Function> function = intrinsics::MathFunctionOf(callee->intrinsic)) {
     return math::Evaluate(*function, values[0].AsDouble(), values[callee->parameters.size() - 1].AsDouble());
   }
-  if (callee->result == JavaKind::kFloat)
+  if (callee->result == JavaKind::kFloat) {
     return std::fma(values[0].AsFloat(), values[1].AsFloat(), values[2].AsFloat());
+  }
   return std::fma(values[0].AsDouble(), values[1].AsDouble(), values[2].AsDouble());
 }
 

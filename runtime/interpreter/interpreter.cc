@@ -100,8 +100,9 @@ Value ResumeFrames(Thread* thread, std::span<const ResumedFrame> frames, Value r
 JavaKind ResultKindAt(const Method* method, int32_t bci) {
   const bytecode::Instruction instruction(method->code->bytes, bci);
   const bytecode::ConstantPool& pool = *method->code->pool;
-  if (instruction.Has(bytecode::kInvokes))
+  if (instruction.Has(bytecode::kInvokes)) {
     return bytecode::ReturnKind(pool.DescriptorAt(instruction.pool_index()));
+  }
   switch (instruction.op()) {
     case Bytecode::kGetfield:
     case Bytecode::kGetstatic: return KindOfDescriptor(pool.DescriptorAt(instruction.pool_index())[0]);

@@ -57,8 +57,9 @@ void FindReferenceLocals(const Method* method, std::span<Locals> references) {
     for (const bytecode::ExceptionHandler& handler : code.handlers) {
       if (handler.Covers(instruction.bci())) flow(handler.handler_bci, state);
     }
-    if (instruction.Has(bytecode::kWritesLocal))
+    if (instruction.Has(bytecode::kWritesLocal)) {
       state = Assign(state, instruction.local_index(), instruction.local_kind());
+    }
     instruction.ForEachTarget([&](int target) { flow(target, state); });
     if (!instruction.Has(bytecode::kStops)) flow(instruction.next_bci(), state);
   }

@@ -49,8 +49,9 @@ absl::Status BootClassPath::AddEntries(const Jdk& jdk, absl::string_view path, s
       ASSIGN_OR_RETURN(libzip_, jdk.OpenLibrary("zip"));
       char* error = nullptr;
       entry.archive = Import<void*(const char*, char**)>(libzip_, "ZIP_Open")(entry.path.c_str(), &error);
-      if (entry.archive == nullptr)
+      if (entry.archive == nullptr) {
         return absl::InvalidArgumentError(absl::StrCat(element, " is not a jar file"));
+      }
     }
     entries.push_back(std::move(entry));
   }

@@ -94,8 +94,9 @@ absl::StatusOr<void*> Jdk::OpenLibrary(absl::string_view name) const {
   RETURN_IF_ERROR(PublishExports());
   // By absolute path, since the system may hold an unrelated library of the same name.
   void* library = dlopen(absl::StrCat(LibraryDirectory(), "/lib", name, ".so").c_str(), RTLD_LAZY);
-  if (library == nullptr)
+  if (library == nullptr) {
     return absl::NotFoundError(absl::StrCat("cannot load the JDK's library: ", dlerror()));
+  }
   return library;
 }
 

@@ -90,8 +90,9 @@ Ref MakePrimitiveArray(Thread* thread, JavaKind kind, size_t length, const void*
 }
 
 Ref NewDirectBuffer(Thread* thread, void* address, int64_t capacity) {
-  if (capacity < 0 || capacity > INT32_MAX)
+  if (capacity < 0 || capacity > INT32_MAX) {
     return Throw(thread, kIllegalArgumentException, "capacity out of range");
+  }
   Class* klass = InitializedClass(thread, "java/nio/DirectByteBuffer");
   if (klass == nullptr) return nullptr;
   return Construct(thread, klass, "(JI)V",

@@ -61,8 +61,9 @@ class Launcher {
   int Run() {
     helper_ = InitializedClass(thread_, "sun/launcher/LauncherHelper");
     if (helper_ == nullptr) return kFailure;
-    if (const std::optional<int> status = AnswerQueries())
+    if (const std::optional<int> status = AnswerQueries()) {
       return thread_->has_exception() ? kFailure : *status;
+    }
     RunMain();
     return thread_->has_exception() ? kFailure : kSuccess;
   }
@@ -179,8 +180,9 @@ absl::StatusOr<int> RunJava(std::span<const std::string> arguments, VmConfig con
   if (!line.jdk_home.empty()) config.jdk_home = line.jdk_home;
   config.options.insert(config.options.end(), line.vm_options.begin(), line.vm_options.end());
   ASSIGN_OR_RETURN(VmOptions options, VmOptions::Parse(config));
-  if (!AsksForAnything(line))
+  if (!AsksForAnything(line)) {
     return absl::InvalidArgumentError("no class, jar, module or source file to run; see --help");
+  }
 
   if (line.mode == LaunchMode::kJar && !CheckJar(line.target)) return kFailure;
 

@@ -89,8 +89,9 @@ std::string DescriptorOfType(Ref type) {
   if (type.klass() == known_classes.mirror) return DescriptorOfMirror(type);
   std::string descriptor = "(";
   const Ref parameters = type.GetRef(known_fields.method_type_parameters);
-  for (int32_t i = 0; i < parameters.length(); ++i)
+  for (int32_t i = 0; i < parameters.length(); ++i) {
     descriptor += DescriptorOfMirror(parameters.GetElement<Ref>(i));
+  }
   return descriptor + ")" + DescriptorOfMirror(type.GetRef(known_fields.method_type_result));
 }
 
@@ -136,8 +137,9 @@ void ResolveMember(Thread* thread, Handle member, Class* caller, int32_t lookup_
   if ((flags & kIsField) == 0) return ResolveMethodMember(thread, member, query, kind);
   // The JDK checks a field's access itself.
   query.checks_access = false;
-  if (const Field* field = ResolveField(thread, query))
+  if (const Field* field = ResolveField(thread, query)) {
     FillField(*member, field, kind >= ReferenceKind::kPutField);
+  }
 }
 
 Ref Resolve(Thread* thread, Handle member, Class* caller, int32_t lookup_mode, bool is_speculative) {
@@ -154,12 +156,14 @@ Ref Resolve(Thread* thread, Handle member, Class* caller, int32_t lookup_mode, b
 
 // From a Field, Method or Constructor of java.lang.reflect.
 void Init(Thread* thread, Handle member, Ref reflected) {
-  if (reflected.klass() == known_classes.reflect_field)
+  if (reflected.klass() == known_classes.reflect_field) {
     return FillField(*member, FieldOfReflected(reflected), false);
+  }
   Method* method = MethodOfReflected(reflected);
   // The JDK sees that nothing was filled in, and makes an invoker.
-  if (!IsSignaturePolymorphic(method))
+  if (!IsSignaturePolymorphic(method)) {
     FillMethod(thread, member, method, method->owner(), /*is_direct=*/false);
+  }
 }
 
 // Fills in a method's name and type. The JDK knows a field's from the start.

@@ -138,8 +138,9 @@ const Native* BuiltInNative(const Method* method) {
         FindSymbol(thread, holder->loader, LongJniName(holder->name, method->name, method->descriptor));
   }
   if (thread->has_exception()) return false;
-  if (function == nullptr)
+  if (function == nullptr) {
     return Throw(thread, kUnsatisfiedLinkError, absl::StrCat("'", method->PrettyName(), "'"));
+  }
   method->native_binding = function;
   return true;
 }

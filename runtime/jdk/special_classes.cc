@@ -69,8 +69,10 @@ bool IsTrulyFinal(const Field* field) {
     return !IsBootClass(holder, "java/lang/System") ||
            (field->name != "in" && field->name != "out" && field->name != "err");
   }
-  if (holder->is_hidden || (holder->file->has_record_attribute && holder->super->name == "java/lang/Record"))
+  if (holder->is_hidden ||
+      (holder->file->has_record_attribute && holder->super->name == "java/lang/Record")) {
     return true;
+  }
   if (!holder->loader->is_boot() || holder->name == "java/lang/invoke/CallSite") return false;
   return Contains(kPackagesWithTrueFinals, holder->package->name) ||
          Contains(kClassesWithTrueFinals, holder->name) ||
@@ -80,8 +82,9 @@ bool IsTrulyFinal(const Field* field) {
 
 ClassLoader::Role RoleOfLoader(const Class* loader_class) {
   using Role = ClassLoader::Role;
-  if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
+  if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$PlatformClassLoader")) {
     return Role::kPlatform;
+  }
   if (IsBootClass(loader_class, "jdk/internal/loader/ClassLoaders$AppClassLoader")) return Role::kApplication;
   if (IsBootClass(loader_class, "jdk/internal/reflect/DelegatingClassLoader")) return Role::kReflection;
   return Role::kCustom;

@@ -49,8 +49,9 @@ void RecordLock(Thread* thread, const Thread& subject, ThreadSnapshot& snapshot)
 void RecordMonitors(Thread* thread, const Thread& subject, ThreadSnapshot& snapshot) {
   const auto record = [&](Ref object, int32_t depth) {
     if (!object || MonitorOwner(object) != &subject ||
-        std::ranges::count(snapshot.monitors, object, &Handle::get) != 0)
+        std::ranges::count(snapshot.monitors, object, &Handle::get) != 0) {
       return;
+    }
     snapshot.monitors.push_back(thread->NewHandle(object));
     snapshot.monitor_depths.push_back(static_cast<size_t>(depth) < snapshot.frames.size() ? depth : -1);
   };
@@ -80,8 +81,9 @@ void RecordSynchronizers(Thread* thread, std::vector<ThreadSnapshot>& snapshots)
   ForEachLiveObject(thread, [&](Ref object) {
     if (!object.klass()->IsSubtypeOf(synchronizer) || !kSynchronizerOwner.Get(object)) return;
     for (ThreadSnapshot& snapshot : snapshots) {
-      if (*snapshot.object == kSynchronizerOwner.Get(object))
+      if (*snapshot.object == kSynchronizerOwner.Get(object)) {
         snapshot.synchronizers.push_back(thread->NewHandle(object));
+      }
     }
   });
 }

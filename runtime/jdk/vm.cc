@@ -74,8 +74,9 @@ void AddStandardProperties(VmState& vm) {
       {"jdk.debug", "release"},
       {"sun.boot.library.path", vm.jdk.LibraryDirectory()},
   });
-  if (given.mode != Flags::Mode::kInterpreted)
+  if (given.mode != Flags::Mode::kInterpreted) {
     properties.insert({"sun.management.compiler", "Fathom Tiered Compilers"});
+  }
   if (!given.boot_class_path.empty()) properties["jdk.boot.class.path.append"] = given.boot_class_path;
 }
 
@@ -177,8 +178,9 @@ absl::Status BootFailure(Thread* thread) {
   std::string text = "the JDK failed to start";
   for (Ref error = thread->TakeException(); error;) {
     absl::StrAppend(&text, ": ", error.klass()->ExternalName());
-    if (const Ref message = error.GetRef(known_fields.throwable_message))
+    if (const Ref message = error.GetRef(known_fields.throwable_message)) {
       absl::StrAppend(&text, ": ", TextOf(message));
+    }
     const Ref cause = error.GetRef(known_fields.throwable_cause);
     error = cause == error ? nullptr : cause;
   }

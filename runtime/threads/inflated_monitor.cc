@@ -38,8 +38,9 @@ Monitors& monitors = *new Monitors;
 
 void Monitor::Inflate(Ref object, MarkWord mark) {
   const std::lock_guard guard(monitors.mutex);
-  if (monitors.free.empty())
+  if (monitors.free.empty()) {
     monitors.free.push_back(static_cast<Monitor*>(AllocateLowMemory(sizeof(Monitor))));
+  }
   auto* monitor = new (monitors.free.back()) Monitor;
   monitor->object = object;
   if (mark.is_hashed()) {

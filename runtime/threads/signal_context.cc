@@ -36,8 +36,9 @@ void ClearPart(const mcontext_t& machine, SavedPart part, int index) {
   constexpr unsigned kLayoutLeaf = 0xd;
   unsigned size, offset, unused_ecx, unused_edx;
   __cpuid_count(kLayoutLeaf, part.number, size, offset, unused_ecx, unused_edx);
-  if (size != 0)
+  if (size != 0) {
     std::memset(reinterpret_cast<char*>(machine.fpregs) + offset + index * part.bytes, 0, part.bytes);
+  }
 }
 
 void Clear(mcontext_t& machine, ZydisRegister reg) {
@@ -66,8 +67,9 @@ _Unwind_Reason_Code ReturnIfCompiled(_Unwind_Context* frame, void* argument) {
   Search& search = *static_cast<Search*>(argument);
   const auto* pc = reinterpret_cast<const uint8_t*>(_Unwind_GetIP(frame));
   if (CodeCache::Find(pc) == nullptr) return _URC_NO_REASON;
-  for (const auto& [name, number] : kCalleeSaved)
+  for (const auto& [name, number] : kCalleeSaved) {
     search.context[name] = static_cast<greg_t>(_Unwind_GetGR(frame, number));
+  }
   search.context[REG_RSP] = static_cast<greg_t>(_Unwind_GetCFA(frame));
   search.context[REG_RAX] = 0;
   search.context.JumpTo(pc);

@@ -62,8 +62,9 @@ void WalkJavaFrames(Thread* thread, absl::FunctionRef<bool(const JavaFrame&)> vi
       [&](const CompiledFrame& frame) {
         const std::vector<host::Position>& positions = frame.code->tables().positions;
         for (int32_t index = frame.site->position; index != host::kNoIndex; index = positions[index].caller) {
-          if (!visit({Method::From(positions[index].method), std::max(positions[index].bci, 0)}))
+          if (!visit({Method::From(positions[index].method), std::max(positions[index].bci, 0)})) {
             return false;
+          }
         }
         return true;
       });

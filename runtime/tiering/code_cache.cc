@@ -88,8 +88,9 @@ bool CodeCache::Publish(std::unique_ptr<CompiledMethod> code) {
     if (dependants.empty() || dependants.back() != code.get()) dependants.push_back(code.get());
   }
   if (HasYoungReference(*code)) with_young_references_.push_back(code.get());
-  if (names_ != nullptr)
+  if (names_ != nullptr) {
     code->gdb_entry = names_->Add(code->block(), code->Name(), code->tables().frame_size);
+  }
   SetOwner(code->block(), code.get());
   Enter(*code);
   all_.push_back(std::move(code));
@@ -152,8 +153,9 @@ CodeCache::Codes CodeCache::BrokenBy(Class* new_class) const {
       const auto breaks = [&](const Dependency& fact) {
         return fact.klass == supertype && !Agrees(new_class, fact);
       };
-      if (code->state != State::kInvalid && std::ranges::any_of(code->dependencies(), breaks))
+      if (code->state != State::kInvalid && std::ranges::any_of(code->dependencies(), breaks)) {
         broken.push_back(code);
+      }
     }
   };
   for (const host::Class* super = new_class; super != nullptr; super = super->super) check(super);
@@ -170,8 +172,9 @@ CodeCache::Codes CodeCache::RelyingOn(Ref call_site, Ref new_target) const {
       return fact.klass == nullptr && code->cells()[fact.call_site] == call_site &&
              code->cells()[fact.handle] != new_target;
     };
-    if (code->state != State::kInvalid && std::ranges::any_of(code->dependencies(), breaks))
+    if (code->state != State::kInvalid && std::ranges::any_of(code->dependencies(), breaks)) {
       broken.push_back(code);
+    }
   }
   return broken;
 }

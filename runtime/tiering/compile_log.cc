@@ -98,8 +98,9 @@ class Printer final : public ir::Observer {
   void AppendCall(std::span<const host::Position> positions, const ir::Remark& remark,
                   const std::string& verdict) {
     int indent = flags.tiered_compilation ? 13 : 11;
-    for (int32_t at = positions[remark.position].caller; at != host::kNoIndex; at = positions[at].caller)
+    for (int32_t at = positions[remark.position].caller; at != host::kNoIndex; at = positions[at].caller) {
       indent += 2;
+    }
     const host::Method& callee = *remark.callee;
     absl::StrAppendFormat(&text_, "%14s%c%c%c%*s@ %d   %s%s   %s\n", "", callee.is_synchronized ? 's' : ' ',
                           HasHandlers(callee) ? '!' : ' ', UsesMonitors(callee) ? 'm' : ' ', indent, "",

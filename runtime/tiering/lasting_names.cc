@@ -47,8 +47,9 @@ LastingNames::LastingNames() {
     if (!HasOwnName(holder)) return;
     for (const Method& method : holder->methods) {
       for (const DynamicSite* site = method.dynamic_sites; site != nullptr; site = site->next) {
-        if (const Class* lambda = LambdaClassOf(site->entry))
+        if (const Class* lambda = LambdaClassOf(site->entry)) {
           lambdas_[lambda] = NameOfSite(method, site->bci);
+        }
       }
     }
   });
@@ -66,8 +67,9 @@ Class* LoadByLastingName(Thread* thread, ClassLoader* loader, absl::string_view 
   if (klass == nullptr || !HasOwnName(klass) || !LinkClass(thread, klass)) return nullptr;
   if (class_name == name) return klass;
   for (Method& method : klass->methods) {
-    if (method.code == nullptr || !absl::StartsWith(name.substr(class_name.size() + 1), method.name))
+    if (method.code == nullptr || !absl::StartsWith(name.substr(class_name.size() + 1), method.name)) {
       continue;
+    }
     for (const bytecode::Instruction instruction : bytecode::BytecodeStream(method.code->bytes)) {
       const int bci = instruction.bci();
       if (instruction.op() != bytecode::Bytecode::kInvokedynamic || NameOfSite(method, bci) != name) continue;

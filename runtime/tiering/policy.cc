@@ -149,8 +149,9 @@ const CompiledMethod* OnHotLoop(MethodHistory& history, Tier current, int32_t bc
   const bool has_profile =
       history.tier == Tier::kOptimizing && current == Tier::kInterpreter && history.profile != nullptr;
   if (!can_replace) return nullptr;
-  if (!Promote(history, has_profile && history.recompilations == 0 ? Tier::kQuickProfiling : current, bci))
+  if (!Promote(history, has_profile && history.recompilations == 0 ? Tier::kQuickProfiling : current, bci)) {
     return nullptr;
+  }
   return better_code();
 }
 
@@ -212,8 +213,9 @@ void OnInvocationCountdown(Thread*, Method* method) {
   }
   MethodHistory& history = MethodHistory::Of(method);
   Wait(history);
-  if (!Promote(history, history.tier, host::kMethodEntry))
+  if (!Promote(history, history.tier, host::kMethodEntry)) {
     history.RestartCountdowns(kNoEvent, kWaitingBackEdges);
+  }
 }
 
 std::optional<Value> OnBackEdgeCountdown(Thread* thread, InterpreterFrame& frame) {
@@ -236,8 +238,9 @@ bool OnCompiledBackEdgeCountdown(Thread*, const CompiledMethod& code, const host
   const host::FrameRecord& frame = code.tables().frames[site.frame];
   const bool is_replaceable = frame.caller == host::kNoIndex && frame.stack.count == 0;
   MethodHistory& history = MethodHistory::Of(code.method());
-  if (OnHotLoop(history, code.tier(), is_replaceable ? frame.bci : host::kMethodEntry) == nullptr)
+  if (OnHotLoop(history, code.tier(), is_replaceable ? frame.bci : host::kMethodEntry) == nullptr) {
     return false;
+  }
   // The interpreter is to look for the code at each back edge.
   history.osr_misses = kMaxOsrMisses;
   SetBackEdgePeriod(history, 0);

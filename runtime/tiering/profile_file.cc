@@ -65,8 +65,9 @@ void DescribeProfile(const LastingNames& names, const Method& method, const host
   for (int32_t bci = 0; bci < std::ssize(method.code->bytes); ++bci) {
     if (std::ranges::all_of(CellsAt(profile, bci), [](uint32_t cell) { return cell == 0; })) continue;
     Json site = {{"bci", bci}, {"counts", ArrayOf(CountsAt(method, profile, bci))}};
-    for (const host::TypeRow& row : TypeRowsAt(method, profile, bci))
+    for (const host::TypeRow& row : TypeRowsAt(method, profile, bci)) {
       site["types"].push_back(DescribeRow(names, row));
+    }
     entry["sites"].push_back(std::move(site));
   }
 }
@@ -208,8 +209,9 @@ std::string ProfileFileText() {
   std::vector<std::string> lines;
   MethodHistory::ForEach([&](MethodHistory& history) {
     const bool has_content = history.profile != nullptr || !history.LostBets().empty();
-    if (has_content && !names.Of(history.method->owner()).empty())
+    if (has_content && !names.Of(history.method->owner()).empty()) {
       lines.push_back(DescribeMethod(names, history));
+    }
   });
   std::ranges::sort(lines);
   return absl::StrCat(R"({"format":")", kFormat, R"(","version":)", kVersion, ",\"methods\":[\n",

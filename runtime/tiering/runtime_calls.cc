@@ -71,8 +71,9 @@ class RuntimeCallHandler {
     const CompiledFrame frame = Caller();
     FATHOM_CHECK(frame.site->frame != host::kNoIndex);
     // The state may be that of an earlier bytecode. The interpreter then comes to the allocation, and fails.
-    if (frame.code->tables().frames[frame.site->frame].resume == host::Resume::kReexecute)
+    if (frame.code->tables().frames[frame.site->frame].resume == host::Resume::kReexecute) {
       thread_->TakeException();
+    }
     DeoptimizeOnReturn(thread_, frame);
     return 0;
   }

@@ -100,8 +100,9 @@ uint32_t InverseMix(uint32_t column) {
   uint32_t result = 0;
   constexpr uint8_t kFactors[] = {14, 11, 13, 9};
   for (int row = 0; row < 4; ++row) {
-    for (int i = 0; i < 4; ++i)
+    for (int i = 0; i < 4; ++i) {
       result ^= uint32_t{FieldProduct(kFactors[i], std::rotl(column, 8 * (row + i + 1)))} << (24 - 8 * row);
+    }
   }
   return result;
 }
@@ -199,8 +200,9 @@ TEST_P(RoutineTest, RunsAesInEveryMode) {
     Bytes pad(16);
     uint32_t used = 16;
     for (const uint32_t n : Lengths()) {
-      if (n % 2 == 0)
+      if (n % 2 == 0) {
         std::fill(counter.begin() + 6, counter.end(), 0xff), counter[15] -= random_() % (n / 16 + 2);
+      }
       Bytes expected = Random<uint8_t>(n);
       const uint8_t* in = first_.Place(expected);
       uint8_t* out = second_.Place(Bytes(n));
@@ -239,8 +241,9 @@ std::vector<uint64_t> PlainGhash(Bytes data, const GaloisHash& start) {
 }
 
 TEST_P(RoutineTest, RunsGaloisCounterMode) {
-  if (!target_.Has(host::CpuFeature::kAes) || !target_.Has(host::CpuFeature::kCarrylessMultiply))
+  if (!target_.Has(host::CpuFeature::kAes) || !target_.Has(host::CpuFeature::kCarrylessMultiply)) {
     GTEST_SKIP();
+  }
   const Schedules schedules[] = {Schedules(4), Schedules(6), Schedules(8)};
   for (const uint32_t n : Lengths()) {
     const Schedules& keys = schedules[n % 3];
@@ -319,8 +322,9 @@ TEST_P(RoutineTest, MultipliesInMontgomeryForm) {
 
     Words sum = Product(a, b);
     sum.insert(sum.begin(), 0);
-    for (size_t end = sum.size(); end > n + 1; --end)
+    for (size_t end = sum.size(); end > n + 1; --end) {
       AddProduct(sum, end, modulus, static_cast<uint32_t>(sum[end - 1] * -inverse));
+    }
     Words expected = Take(&sum[1], n);
     if (sum[0] != 0 || expected >= modulus) {
       Words negated;
@@ -346,8 +350,9 @@ TEST_P(RoutineTest, AddsProductsAndShifts) {
 
     const uint32_t distance = n % 31 + 1;
     Words shifted;
-    for (size_t i = 0; i < n; ++i)
+    for (size_t i = 0; i < n; ++i) {
       shifted.push_back(expected[i] << distance | expected[i + 1] >> (32 - distance));
+    }
     for (const int start : {0, 1}) {
       uint32_t* words = first_.Place(expected);
       bulk_.ShiftWords(words + start, words, n, distance);

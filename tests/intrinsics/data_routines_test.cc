@@ -165,8 +165,9 @@ TEST_P(RoutineTest, CodesUtf8) {
     for (const uint32_t variety : {2, 3, 4, 8, 10}) {
       Chars chars;
       Bytes bytes;
-      for (uint32_t i = 0; i < n; ++i)
+      for (uint32_t i = 0; i < n; ++i) {
         AppendCodePoint(kEdges[random_() % variety] ^ (random_() & 0x45) * (i % 2), chars, bytes);
+      }
       ASSERT_EQ(bulk_.MeasureUtf8(first_.Place(chars), chars.size()), static_cast<int32_t>(bytes.size()));
       uint8_t* encoded = second_.Place(Bytes(bytes.size()));
       bulk_.EncodeUtf8(first_.Place(chars), chars.size(), encoded);
@@ -227,8 +228,9 @@ TEST_P(RoutineTest, Sorts) {
     for (const uint32_t n : Lengths()) {
       if (n % 7 > 1 && n > 140 && n <= 300) continue;
       std::vector<T> values = Random<T>(n, mask);
-      if (mask == 3)
+      if (mask == 3) {
         std::ranges::for_each(values, [](T& value) { value = std::numeric_limits<T>::max() - value; });
+      }
       T* sorted = first_.Place(values, n % 2 == 0);
       sort(sorted, n);
       std::sort(values.begin(), values.end(),

@@ -55,8 +55,9 @@ TEST(SwitchesTest, TakeIdsAndJavaNames) {
        {"_dsqrt", "_dsqrt_strict", "java.lang.Math::sqrt", "Math.sqrt", "java/lang/Math.sqrt"}) {
     EXPECT_TRUE(IsNamed(RowOf("_dsqrt"), name)) << name;
   }
-  for (const char* name : {"_dsin", "ath.sqrt", "sqrt", "", "::sqrt"})
+  for (const char* name : {"_dsin", "ath.sqrt", "sqrt", "", "::sqrt"}) {
     EXPECT_FALSE(IsNamed(RowOf("_dsqrt"), name)) << name;
+  }
   EXPECT_EQ(RowOf("_compareAndSwapObject").id, "_compareAndSetReference");
   EXPECT_EQ(RowOf("_putOrderedInt").id, "_putIntRelease");
 }

@@ -152,8 +152,9 @@ TEST_P(FileTest, MeetsItsDirectives) {
     std::vector<Directive> own;
     for (const Directive& directive : directives) {
       if (directive.line < graphs[i].line && directive.name == "passes") passes = directive.value;
-      if (directive.line < graphs[i].line || (i + 1 < graphs.size() && directive.line > graphs[i + 1].line))
+      if (directive.line < graphs[i].line || (i + 1 < graphs.size() && directive.line > graphs[i + 1].line)) {
         continue;
+      }
       if (directive.name == "behaviour") behaviour = directive.value;
       own.push_back(directive);
     }
@@ -169,8 +170,9 @@ TEST_P(FileTest, MeetsItsDirectives) {
     }
     SCOPED_TRACE(PrintGraph(graph, graphs[i].names));
     for (const Directive& directive : own) Expect(directive, graphs[i], trace);
-    if (behaviour != "not run")
+    if (behaviour != "not run") {
       ExpectSameBehaviour(*(*written)->graphs()[i].graph, graph, behaviour == "may deoptimize sooner");
+    }
     ExpectRoundTrip(graph);
   }
 }

@@ -34,10 +34,12 @@ std::string RunGiants(const std::string& options) {
 
 TEST(Limits, GiantMethodsCompileOrAreDeclined) {
   const std::string log = RunGiants("");
-  for (const std::string name : {"straight", "branches", "loops", "handlers", "objects"})
+  for (const std::string name : {"straight", "branches", "loops", "handlers", "objects"}) {
     EXPECT_THAT(log, ContainsRegex(" 4 +Giants::" + name + " \\(6[45][0-9]{3} bytes\\)\n"));
-  for (const std::string name : {"table", "lookup", "callee", "arguments", "nest100"})
+  }
+  for (const std::string name : {"table", "lookup", "callee", "arguments", "nest100"}) {
     EXPECT_THAT(log, ContainsRegex(" 4 +Giants::" + name + " \\([0-9]+ bytes\\)\n"));
+  }
   EXPECT_THAT(log, ContainsRegex("nest1000 [^\n]*SKIPPED: loops nest more than 100 deep"));
   EXPECT_THAT(log, AllOf(Not(ContainsRegex("[a-z] \\([^\n]*SKIPPED")), EndsWith("[0]")));
 }

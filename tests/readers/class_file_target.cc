@@ -29,8 +29,9 @@ bytecode::Bytes BytesOf(const std::string& input) {
 
 std::vector<std::string> Seeds() {
   std::vector<std::string> seeds;
-  for (const auto& [name, bytes] : ReadClasses("tests/readers/small_classes.jar"))
+  for (const auto& [name, bytes] : ReadClasses("tests/readers/small_classes.jar")) {
     seeds.emplace_back(bytes.begin(), bytes.end());
+  }
   return seeds;
 }
 
@@ -70,8 +71,9 @@ absl::Status FaultOnBareHost(const std::string& input) {
   bare::BareCompiler compiler(host, vm::flags.compiler, {}, &intrinsics::Registry::BuiltIn());
   absl::Status fault;
   for (bare::Method* method : (*klass)->methods) {
-    for (const host::Tier tier : {host::Tier::kQuick, host::Tier::kOptimizing})
+    for (const host::Tier tier : {host::Tier::kQuick, host::Tier::kOptimizing}) {
       fault.Update(FaultIn(compiler.Compile(*method, tier).status()));
+    }
   }
   return fault;
 }

@@ -31,8 +31,9 @@ int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   }
   if (const char* corpus = (*argv)[2]; std::filesystem::is_directory(corpus)) {
     int count = 0;
-    for (const std::string& seed : target->seeds())
+    for (const std::string& seed : target->seeds()) {
       FATHOM_CHECK(fathom::WriteFile(absl::StrCat(corpus, "/seed-", ++count), seed).ok());
+    }
   }
   return 0;
 }
@@ -42,8 +43,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsi
   const std::string original(data, data + size);
   std::string input = original;
   if (random.Below(3) != 0) target->mutate(input, random);
-  if (input == original || input.empty() || input.size() > capacity)
+  if (input == original || input.empty() || input.size() > capacity) {
     return LLVMFuzzerMutate(data, size, capacity);
+  }
   std::ranges::copy(input, data);
   return input.size();
 }

@@ -22,8 +22,9 @@ std::vector<std::string> Seeds() {
   for (const std::string& file : ReadFolder("tests/readers", ".profile")) {
     const std::vector<absl::string_view> lines = absl::StrSplit(file, '\n');
     for (const absl::string_view line : lines) {
-      if (absl::StrContains(line, "\"counts\"") && line.size() <= kLongestLine)
+      if (absl::StrContains(line, "\"counts\"") && line.size() <= kLongestLine) {
         seeds.push_back(absl::StrCat(lines[0], "\n", absl::StripSuffix(line, ","), "\n]}\n"));
+      }
     }
   }
   return seeds;
@@ -48,8 +49,9 @@ Verdict Run(const std::string& text) {
 
   std::vector<vm::MethodHistory*> restored;
   vm::MethodHistory::ForEach([&](vm::MethodHistory& history) {
-    if (history.profile != nullptr || history.optimized_size != 0 || !history.LostBets().empty())
+    if (history.profile != nullptr || history.optimized_size != 0 || !history.LostBets().empty()) {
       restored.push_back(&history);
+    }
   });
   Verdict verdict = {.is_accepted = !restored.empty()};
   cli::Preparation preparation(thread, /*initializes=*/true);

@@ -29,8 +29,9 @@ TEST_P(ReaderTest, SurvivesMutants) {
     std::string input = random.OneOf(seeds);
     do target.mutate(input, random);
     while (random.Below(3) == 0);
-    if (!input.empty() && random.Below(4) == 0)
+    if (!input.empty() && random.Below(4) == 0) {
       input[random.Below(input.size())] = static_cast<char>(random.Below(256));
+    }
     const Verdict verdict = target.run(input);
     EXPECT_EQ(verdict.fault, absl::OkStatus()) << absl::CHexEscape(input);
     accepted += verdict.is_accepted;
@@ -40,8 +41,9 @@ TEST_P(ReaderTest, SurvivesMutants) {
 }
 
 TEST_P(ReaderTest, SurvivesWhatOnceFailed) {
-  for (const std::string& input : ReadFolder("tests/readers/failures", absl::StrCat(".", GetParam()->name)))
+  for (const std::string& input : ReadFolder("tests/readers/failures", absl::StrCat(".", GetParam()->name))) {
     EXPECT_EQ(GetParam()->run(input).fault, absl::OkStatus()) << absl::CHexEscape(input);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Readers, ReaderTest, ::testing::ValuesIn(kTargets),

@@ -27,8 +27,9 @@ void MutateLines(std::string& text, Random& random) {
   const auto from = lines.begin() + static_cast<ptrdiff_t>(random.Below(lines.size()));
   const std::string line = *from;
   if (random.Below(3) != 0) lines.erase(from);
-  if (random.Below(3) != 0)
+  if (random.Below(3) != 0) {
     lines.insert(lines.begin() + static_cast<ptrdiff_t>(random.Below(lines.size() + 1)), line);
+  }
   text = absl::StrJoin(lines, "\n");
 }
 

@@ -40,8 +40,9 @@ std::vector<std::string> Seeds() {
     const auto module = ir::Module::Load("seed.ir", seed, options).value();
     ir::Graph& graph = *module->graphs()[0].graph;
     for (const opt::Pass& pass : opt::LoopPasses()) opt::RunPass(pass, graph);
-    if (std::string text = ir::WriteTextIr(graph); absl::StrContains(text, "vector("))
+    if (std::string text = ir::WriteTextIr(graph); absl::StrContains(text, "vector(")) {
       seeds.push_back(std::move(text));
+    }
   }
   return seeds;
 }
@@ -67,8 +68,9 @@ std::string AnyOpcode(Random& random, const ir::OpInfo& info) {
   constexpr const char* kSuffixes[] = {"I", "I", "L", "D", "P"};
   if (info.suffix == ir::NameSuffix::kNone) return info.name;
   const std::string suffix = random.OneOf(kSuffixes);
-  if (info.suffix == ir::NameSuffix::kConversion)
+  if (info.suffix == ir::NameSuffix::kConversion) {
     return absl::StrCat(info.name, suffix, "2", random.OneOf(kSuffixes));
+  }
   return absl::StrCat(info.name, suffix, info.suffix == ir::NameSuffix::kCast ? suffix : "");
 }
 
@@ -120,8 +122,9 @@ void Mutate(std::string& text, Random& random) {
     case 4:
     case 5: {
       const std::string& old = random.OneOf(names);
-      if (const size_t use = text.find(" " + old, at); use != text.npos)
+      if (const size_t use = text.find(" " + old, at); use != text.npos) {
         text.replace(use + 1, old.size(), AnyOperand(random, names));
+      }
       break;
     }
     default:

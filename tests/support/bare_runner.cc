@@ -36,8 +36,9 @@ void BareRunner::Load(const std::string& jar) {
 bare::Function BareRunner::Install(bare::Method& method, const host::CompiledCode& code) {
   return OrDie(bare::Function::Link(host_, method,
                                     [&](const bare::Method& wanted) -> absl::StatusOr<host::CompiledCode> {
-                                      if (&wanted != &method)
+                                      if (&wanted != &method) {
                                         return absl::NotFoundError("no code for " + wanted.PrettyName());
+                                      }
                                       return code;
                                     }));
 }

@@ -51,16 +51,18 @@ class Interpreter {
       for (const Node* floating : floating_[node->id()]) Define(floating, Compute(floating));
       node = outcome_.fault.empty() ? Enter(NextAfter(node)) : nullptr;
     }
-    for (int64_t object : argument_objects_)
+    for (int64_t object : argument_objects_) {
       StrAppend(&outcome_.effects, heap_.Describe(Kind::kRef, object, numbers_), " ");
+    }
     return outcome_;
   }
 
  private:
   void Place(Node* node, ir::EarlyPoints& points) {
     if (node == nullptr || node->Has(ir::kFixed) || node->Has(ir::kState) || node->Is(Op::kPhi) ||
-        is_placed_[node->id()])
+        is_placed_[node->id()]) {
       return;
+    }
     is_placed_[node->id()] = true;
     for (const Edge& edge : node->inputs()) Place(edge.input, points);
     floating_[points.Of(node)->id()].push_back(node);
@@ -121,23 +123,26 @@ class Interpreter {
     if (type->klass == nullptr) return true;
     const host::Class& klass = type->kind == Kind::kRef ? *heap_[bits].klass : AsClass(bits);
     if (type->kind == Kind::kRef && klass.is_array() &&
-        (heap_[bits].length < type->min || heap_[bits].length > type->max))
+        (heap_[bits].length < type->min || heap_[bits].length > type->max)) {
       return false;
+    }
     return type->is_exact ? &klass == type->klass : klass.IsSubtypeOf(*type->klass);
   }
 
   void Define(const Node* node, int64_t bits) {
     values_[node->id()] = bits;
-    if (outcome_.fault.empty() && !HasType(bits, node->type()))
+    if (outcome_.fault.empty() && !HasType(bits, node->type())) {
       Fault(node, StrCat("yields ", bits, ", which is not of its type"));
+    }
   }
 
   std::optional<int64_t> OffsetOf(const Node* node) {
     const ir::Access access = node->access();
     const int64_t offset =
         access.offset + (node->index() != nullptr ? ValueOf(node->index()) * (1 << access.scale) : 0);
-    if (node->base()->kind() == Kind::kRef && heap_.Contains(ValueOf(node->base()), offset, access.type))
+    if (node->base()->kind() == Kind::kRef && heap_.Contains(ValueOf(node->base()), offset, access.type)) {
       return offset;
+    }
     Fault(node, "is outside its object");
     return std::nullopt;
   }
@@ -169,8 +174,9 @@ class Interpreter {
       default: break;
     }
     if (!ir::IsArithmetic(node->op())) return Fault(node, "is unknown to the interpreter");
-    if (node->Is(Op::kCmp) && !IsNumeric(node->lhs()->kind()))
+    if (node->Is(Op::kCmp) && !IsNumeric(node->lhs()->kind())) {
       return ValueOf(node->lhs()) == ValueOf(node->rhs());
+    }
     int64_t operands[ir::kMaxOperands];
     for (uint32_t slot = 0; slot < OperandCount(*node); ++slot) operands[slot] = ValueOf(node->input(slot));
     const std::optional<int64_t> value = Evaluate(*node, {operands, OperandCount(*node)});
@@ -182,8 +188,9 @@ class Interpreter {
       const uint32_t index = edge.user->attribute().As<ir::Case>().index;
       if (node->Is(Op::kIf) && edge.user->Is(Op::kIfTrue) != (ValueOf(node->condition()) != 0)) continue;
       if (node->Is(Op::kJump) &&
-          index != node->attribute().As<const ir::JumpTable*>()->cases[ValueOf(node->input(1))])
+          index != node->attribute().As<const ir::JumpTable*>()->cases[ValueOf(node->input(1))]) {
         continue;
+      }
       if (!node->Is(Op::kCatch) || index == 0) return edge;
     }
     return node->successors().front();
@@ -194,8 +201,9 @@ class Interpreter {
     const Node* node = edge.user;
     std::vector<std::pair<const Node*, int64_t>> arriving;
     for (const Edge& anchored : node->anchored()) {
-      if (anchored.user->Is(Op::kPhi))
+      if (anchored.user->Is(Op::kPhi)) {
         arriving.emplace_back(anchored.user, ValueOf(anchored.user->phi_value(edge.slot())));
+      }
     }
     for (const auto& [phi, value] : arriving) Define(phi, value);
     Execute(node);
@@ -214,12 +222,14 @@ class Interpreter {
         if (ValueOf(node->condition()) != node->check().expected) Deoptimize(node);
         return;
       case Op::kCheck:
-        if (ValueOf(node->condition()) != node->check().expected)
+        if (ValueOf(node->condition()) != node->check().expected) {
           outcome_.result = StrCat("throws ", host::NameOf(node->check().failure));
+        }
         return;
       case Op::kStore:
-        if (const auto offset = OffsetOf(node))
+        if (const auto offset = OffsetOf(node)) {
           heap_.Write(input(slot::kBase), *offset, node->access().type, input(slot::kStored));
+        }
         return;
       case Op::kLoadOrdered: return Define(node, Load(node));
       case Op::kAllocate: return Define(node, heap_.New(AsClass(input(slot::kClass))));
@@ -236,14 +246,16 @@ class Interpreter {
       case Op::kCallJava: return Call(node);
       case Op::kHalt: Fault(node, "is reached"); return;
       default:
-        if (node->kind() != Kind::kVoid || node->Is(Op::kStoreVector) || node->Is(Op::kCallLeaf))
+        if (node->kind() != Kind::kVoid || node->Is(Op::kStoreVector) || node->Is(Op::kCallLeaf)) {
           Fault(node, "is unknown to the interpreter");
+        }
     }
   }
 
   int64_t Box(const host::Class& klass, int64_t value, int64_t cache, int64_t first) {
-    if (value >= first && value < first + heap_[cache].length)
+    if (value >= first && value < first + heap_[cache].length) {
       return heap_.Read(cache, heap_.SlotsOf(cache)[value - first].offset, JavaKind::kReference);
+    }
     const int64_t box = heap_.New(klass);
     heap_.Write(box, klass.instance_fields[0]->offset, klass.instance_fields[0]->kind, value);
     return box;
@@ -258,8 +270,10 @@ class Interpreter {
       if (edge.input->kind() != Kind::kRef || value == 0) continue;
       argument_objects_.push_back(value);
       const std::vector<ModelHeap::Slot> slots = heap_.SlotsOf(value);
-      if (slots.empty() || slots[0].kind != JavaKind::kInt || heap_[value].klass->instance_fields.size() == 1)
+      if (slots.empty() || slots[0].kind != JavaKind::kInt ||
+          heap_[value].klass->instance_fields.size() == 1) {
         continue;
+      }
       heap_.Write(value, slots[0].offset, JavaKind::kInt,
                   heap_.Read(value, slots[0].offset, JavaKind::kInt) + 1);
     }
@@ -280,8 +294,9 @@ class Interpreter {
     const int64_t object = rebuilt_[identity] =
         heap_.New(klass, klass.is_array() ? static_cast<int32_t>(node->input_count()) : 0);
     const std::vector<ModelHeap::Slot> slots = heap_.SlotsOf(object);
-    for (const Edge& edge : node->inputs())
+    for (const Edge& edge : node->inputs()) {
       heap_.Write(object, slots[edge.slot()].offset, slots[edge.slot()].kind, Rebuild(edge.input));
+    }
     return object;
   }
 

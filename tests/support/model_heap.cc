@@ -23,9 +23,10 @@ int64_t ModelHeap::Constant(const host::Object& object) {
     const auto value = object.klass->is_array()
                            ? graph_.host().ReadElement(object, static_cast<int32_t>(i))
                            : graph_.host().ReadField(object, *object.klass->instance_fields[i]);
-    if (value.has_value())
+    if (value.has_value()) {
       Write(reference, slots[i].offset, slots[i].kind,
             value->object != nullptr ? Constant(*value->object) : value->bits);
+    }
   }
   return reference;
 }
@@ -47,10 +48,12 @@ void ModelHeap::Write(int64_t reference, int64_t offset, JavaKind kind, int64_t 
 std::vector<ModelHeap::Slot> ModelHeap::SlotsOf(int64_t reference) {
   const Object& object = (*this)[reference];
   std::vector<Slot> slots;
-  for (int64_t i = 0; i < object.length; ++i)
+  for (int64_t i = 0; i < object.length; ++i) {
     slots.push_back({i * SizeOf(object.klass->element_kind), object.klass->element_kind});
-  for (const host::Field* field : object.klass->instance_fields)
+  }
+  for (const host::Field* field : object.klass->instance_fields) {
     slots.push_back({field->offset, field->kind});
+  }
   return slots;
 }
 
@@ -59,8 +62,9 @@ std::string ModelHeap::Describe(ir::Kind kind, int64_t bits, std::map<int64_t, s
     const double value = FloatingValue(kind, bits);
     return std::isnan(value) ? "nan" : absl::StrFormat("%.17g", value);
   }
-  if (kind == ir::Kind::kMeta)
+  if (kind == ir::Kind::kMeta) {
     return bits != 0 ? std::string(reinterpret_cast<const host::Class*>(bits)->name) : "noclass";
+  }
   if (kind != ir::Kind::kRef) return absl::StrCat(bits);
   if (bits == 0) return "null";
   const auto [number, is_new] = numbers.emplace(bits, numbers.size());

@@ -79,8 +79,9 @@ absl::StatusOr<Value> ParsePrimitive(Thread* thread, absl::string_view text, abs
 absl::StatusOr<Value> ParseValue(Thread* thread, absl::string_view text, absl::string_view type) {
   if (type.size() == 1) return ParsePrimitive(thread, text, type);
   if (text == "null") return Value(nullptr);
-  if (type == kString || type == "Ljava/lang/Object;" || type == "Ljava/lang/CharSequence;")
+  if (type == kString || type == "Ljava/lang/Object;" || type == "Ljava/lang/CharSequence;") {
     return Value(NewJavaString(thread, text));
+  }
   vm::Class* const klass = type[0] == '[' ? vm::LoadBootClass(thread, type) : nullptr;
   if (klass == nullptr) {
     thread->TakeException();
@@ -123,8 +124,9 @@ absl::StatusOr<int> Call(const Invocation& invocation, const Classes& classes) {
   Thread* const thread = classes.thread();
   ASSIGN_OR_RETURN(vm::Method* const method, classes.FindMethod(invocation.method));
   const std::string name = bytecode::FullNameOf(*method);
-  if (!method->is_static || method->is_class_initializer())
+  if (!method->is_static || method->is_class_initializer()) {
     return absl::InvalidArgumentError(absl::StrCat(name, " is not a static method"));
+  }
   if (const size_t count = method->parameters.size(); count != invocation.arguments.size()) {
     return absl::InvalidArgumentError(absl::StrCat(name, " takes ", count,
                                                    count == 1 ? " argument" : " arguments", ", not ",

@@ -118,8 +118,9 @@ void RemoveScratchFolders() {
 
 std::optional<std::string> ReadSourceIn(const std::string& folder, const std::string& name) {
   const fs::path relative = fs::path(name).lexically_normal();
-  if (relative.extension() != ".java" || relative.is_absolute() || *relative.begin() == "..")
+  if (relative.extension() != ".java" || relative.is_absolute() || *relative.begin() == "..") {
     return std::nullopt;
+  }
   absl::StatusOr<std::string> text = ReadFile(folder / relative);
   return text.ok() ? std::optional(*std::move(text)) : std::nullopt;
 }
@@ -130,8 +131,9 @@ std::vector<std::string> ClassesInFolder(const std::string& folder, size_t most_
   for (fs::recursive_directory_iterator file(folder, fs::directory_options::skip_permission_denied, error),
        end;
        file != end && !error && most_files-- > 0; file.increment(error)) {
-    if (file->path().extension() == ".class")
+    if (file->path().extension() == ".class") {
       names.push_back(file->path().lexically_relative(folder).replace_extension());
+    }
   }
   std::sort(names.begin(), names.end());
   return names;

@@ -41,10 +41,11 @@ std::optional<std::string> ReadFromArchive(Thread* thread, const std::string& ar
                            : vm::CallVirtual(thread, "getEntry",
                                              "(Ljava/lang/String;)Ljava/util/zip/ZipEntry;", {zip, key})
                                  .AsRef();
-  if (next)
+  if (next) {
     next = vm::CallVirtual(thread, "getInputStream", "(Ljava/util/zip/ZipEntry;)Ljava/io/InputStream;",
                            {zip, next})
                .AsRef();
+  }
   const Ref bytes = CallOn(thread, next, "readAllBytes", "()[B");
   if (thread->TakeException() || !bytes) return std::nullopt;
   return std::string(bytes.data<char>(), bytes.length());
@@ -84,8 +85,9 @@ absl::StatusOr<Classes> Classes::Isolated(Thread* thread, ClassPath path) {
 }
 
 absl::StatusOr<vm::Class*> Classes::Load(const std::string& internal_name) const {
-  if (!bytecode::IsValidClassName(internal_name) || internal_name[0] == '[')
+  if (!bytecode::IsValidClassName(internal_name) || internal_name[0] == '[') {
     return MissingClass(internal_name);
+  }
   vm::Class* const klass = vm::TryLoadClass(thread_, vm::ClassLoader::Of(*loader_), internal_name);
   if (klass != nullptr && vm::LinkClass(thread_, klass)) return klass;
   if (!thread_->has_exception() || thread_->pending_exception.klass()->name == vm::kClassNotFoundException) {
@@ -111,8 +113,9 @@ absl::Status Classes::MissingClass(const std::string& internal_name) const {
   std::vector<std::string> matches;
   for (std::string& name : names) {
     name = bytecode::ExternalName(name);
-    if (name != wanted && absl::EndsWith("." + name, "." + wanted.substr(wanted.rfind('.') + 1)))
+    if (name != wanted && absl::EndsWith("." + name, "." + wanted.substr(wanted.rfind('.') + 1))) {
       matches.push_back(name);
+    }
   }
   return absl::NotFoundError(absl::StrCat(
       "there is no class ", bytecode::ModifiedUtf8ToUtf8(wanted), " in the JDK or on the class path",
@@ -140,9 +143,10 @@ absl::StatusOr<std::vector<std::string>> Classes::NamesIn(const std::string& ent
     const Ref stream = CallOn(thread_, ConstructFromString(thread_, "java/util/zip/ZipFile", entry), "stream",
                               "()Ljava/util/stream/Stream;");
     const Handle files = thread_->NewHandle(CallOn(thread_, stream, "toArray", "()[Ljava/lang/Object;"));
-    if (thread_->has_exception())
+    if (thread_->has_exception()) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot read ", entry, ": ", TakeError(thread_).message()));
+    }
     for (int32_t i = 0; i < files->length(); ++i) {
       const std::string file = Utf8Of(CallOn(thread_, files->GetElement<Ref>(i), "getName", kReturnsString));
       if (absl::EndsWith(file, ".class")) names.emplace_back(absl::StripSuffix(file, ".class"));

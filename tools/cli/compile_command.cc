@@ -28,8 +28,9 @@ absl::StatusOr<int> CompileAll(const Invocation& invocation, const Classes& clas
     ASSIGN_OR_RETURN(const std::vector<std::string> more, classes.NamesIn(entry));
     names.insert(names.end(), more.begin(), more.end());
   }
-  if (names.empty() && invocation.module.empty())
+  if (names.empty() && invocation.module.empty()) {
     return absl::InvalidArgumentError("those files hold no class");
+  }
 
   std::vector<vm::Method*> methods;
   size_t unloadable = 0;
@@ -49,9 +50,10 @@ absl::StatusOr<int> CompileAll(const Invocation& invocation, const Classes& clas
   for (vm::Method* method : methods) {
     const absl::Status status = vm::CompileNow(
         classes.thread(), {.method = method, .tier = static_cast<host::Tier>(invocation.tier)});
-    if (!status.ok())
+    if (!status.ok()) {
       CountFailure(bailouts,
                    absl::StrCat("cannot compile ", bytecode::FullNameOf(*method), ": ", status.message()));
+    }
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
   RETURN_IF_ERROR(WriteResult(

@@ -84,8 +84,9 @@ absl::StatusOr<bench::Settings> SettingsOf(const Invocation& invocation) {
   settings.class_path = absl::StrJoin(path.entries, ":");
   settings.jdk_home = invocation.jdk_home;
   settings.vm_options = invocation.vm_options;
-  if (invocation.with_hotspot || !invocation.java.empty())
+  if (invocation.with_hotspot || !invocation.java.empty()) {
     settings.hotspot = invocation.java.empty() ? "java" : invocation.java;
+  }
   settings.on_progress = Report;
   return settings;
 }
@@ -102,8 +103,9 @@ absl::StatusOr<int> Bench(const Invocation& invocation) {
     RETURN_IF_ERROR(WriteResult(
         "", bench::TableOf(results) + (invocation.with_listings ? bench::ListingsOf(results) : "")));
   }
-  if (!invocation.output.empty())
+  if (!invocation.output.empty()) {
     RETURN_IF_ERROR(WriteResult(invocation.output, bench::JmhJsonOf(results, settings)));
+  }
   if (!invocation.plot.empty()) RETURN_IF_ERROR(WriteResult(invocation.plot, bench::PlotOf(results)));
   return bench::AllAgree(results) ? 0 : kExitFailure;
 }

@@ -65,8 +65,9 @@ class InvocationParser {
   absl::StatusOr<Invocation> Parse(std::span<const std::string> arguments) {
     if (arguments.empty()) return absl::InvalidArgumentError("no command was given\n\n" + app_.help());
     CLI::App* const command = FindCommand(arguments[0]);
-    if (command == nullptr && !absl::StartsWith(arguments[0], "-"))
+    if (command == nullptr && !absl::StartsWith(arguments[0], "-")) {
       return Unknown("command", arguments[0], CommandNames());
+    }
     ASSIGN_OR_RETURN(std::vector<std::string> rest, TakeJavaWords(command, arguments));
     std::reverse(rest.begin(), rest.end());
     try {

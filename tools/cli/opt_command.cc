@@ -82,8 +82,9 @@ class TracingRecorder : public dump::Recorder {
 };
 
 absl::StatusOr<std::string> OptimizeFile(const Invocation& invocation) {
-  if (invocation.files.empty())
+  if (invocation.files.empty()) {
     return absl::InvalidArgumentError("name a file of text IR, as 'fathom graph -o FILE.ir' writes");
+  }
   host::Options options;
   for (const std::string& option : invocation.vm_options) RETURN_IF_ERROR(OptionTable(options).Apply(option));
   ASSIGN_OR_RETURN(const host::Target target, DetectTarget(options));
@@ -129,8 +130,9 @@ absl::StatusOr<std::string> OptimizeFile(const Invocation& invocation) {
 absl::StatusOr<int> OptCommand(const Invocation& invocation) {
   std::string result;
   if (invocation.lists_passes) {
-    for (const opt::Pass& pass : AllPasses())
+    for (const opt::Pass& pass : AllPasses()) {
       absl::StrAppendFormat(&result, "%-16s%s\n", pass.name, pass.summary);
+    }
   } else {
     ASSIGN_OR_RETURN(result, OptimizeFile(invocation));
   }

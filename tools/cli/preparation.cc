@@ -21,8 +21,9 @@ using bytecode::Tag;
 class MethodCollector : public ir::Observer {
  public:
   void OnPhase(absl::string_view, ir::Graph& graph, const ir::Schedule*) override {
-    for (const host::Position& position : graph.positions().subspan(seen_))
+    for (const host::Position& position : graph.positions().subspan(seen_)) {
       methods.push_back(vm::Method::From(position.method));
+    }
     seen_ = graph.positions().size();
   }
 
@@ -80,8 +81,9 @@ void Preparation::LinkCallSite(vm::Method* method, int bci) {
   const std::optional<vm::CallSiteLink> link = vm::ResolveCallSite(thread_, method, bci);
   if (!link) return;
   LoadTypes(link->method->owner(), bytecode::ReturnType(link->method->descriptor));
-  if (vm::LinkClass(thread_, link->method->owner()) && link->method->is_static)
+  if (vm::LinkClass(thread_, link->method->owner()) && link->method->is_static) {
     Initialize(link->method->owner());
+  }
 }
 
 // Of a field or of a method's parameters, so that the graph has their classes in its types.

@@ -15,8 +15,9 @@ absl::StatusOr<dump::RenderOptions> RenderOptionsOf(const Invocation& invocation
     ASSIGN_OR_RETURN(options.format,
                      dump::FormatNamed(invocation.format.empty() ? extension.substr(1) : invocation.format));
   }
-  if (!invocation.view.empty())
+  if (!invocation.view.empty()) {
     options.view = invocation.view == "sea" ? dump::View::kSea : dump::View::kBlocks;
+  }
   return options;
 }
 

@@ -109,8 +109,9 @@ absl::StatusOr<int> RunCommand(std::span<const std::string> arguments) {
     ASSIGN_OR_RETURN(dumps->format, dump::FormatNamed(dumps->extension));
     std::error_code error;
     std::filesystem::create_directories(dumps->folder, error);
-    if (error)
+    if (error) {
       return absl::InvalidArgumentError("cannot make the folder " + dumps->folder + ": " + error.message());
+    }
     vm::SetObserverFactory([dumps](const host::Method& method, host::Tier tier, int32_t entry_bci) {
       return Observe(*dumps, method, tier, entry_bci);
     });

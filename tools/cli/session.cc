@@ -59,8 +59,9 @@ absl::Status RunMain(const Classes& classes, const std::string& command) {
   ASSIGN_OR_RETURN(vm::Class* const klass,
                    classes.Load(bytecode::InternalName(bytecode::Utf8ToModifiedUtf8(words[0]))));
   vm::Method* const main = vm::LookUpMethod(klass, "main", "([Ljava/lang/String;)V");
-  if (main == nullptr || !main->is_static)
+  if (main == nullptr || !main->is_static) {
     return absl::NotFoundError(absl::StrCat(words[0], " has no static main(String[])"));
+  }
   const Handle arguments = thread->NewHandle(NewArrayOf(thread, "java/lang/String", words.size() - 1));
   for (size_t i = 1; i < words.size(); ++i) {
     const Ref word = NewJavaString(thread, words[i]);

@@ -88,8 +88,9 @@ Type MethodVerifier::PopSlot() {
 Type MethodVerifier::Pop(Type expected) {
   Type found = PopSlot();
   if (expected.is_wide() && found == expected.half()) found = PopSlot();
-  if (!types_.IsAssignable(found, expected))
+  if (!types_.IsAssignable(found, expected)) {
     Mismatch("Bad type on operand stack", types_.Describe(expected), found);
+  }
   return found;
 }
 
@@ -242,8 +243,9 @@ void MethodVerifier::Return(Bytecode op) {
   const Type declared = types_.OfDescriptor(ReturnType(method_.descriptor));
   if (op == kReturn) {
     if (declared != Type()) Reject("Method expects a return value");
-    if (frame_.is_this_uninitialized && method_.name == "<init>")
+    if (frame_.is_this_uninitialized && method_.name == "<init>") {
       Reject("Constructor must call super() or this() before return");
+    }
     return;
   }
   if (op == kAreturn ? !declared.is_reference() : declared != PrimitiveType(InfoOf(op).pops[0])) {
@@ -275,8 +277,9 @@ void MethodVerifier::Invoke(Instruction instruction) {
   const int index = instruction.pool_index();
   const absl::string_view descriptor = pool_.DescriptorAt(index);
   arguments_.clear();
-  for (absl::string_view parameter : Parameters(descriptor))
+  for (absl::string_view parameter : Parameters(descriptor)) {
     arguments_.push_back(types_.OfDescriptor(parameter));
+  }
   for (size_t i = arguments_.size(); i-- > 0;) Pop(arguments_[i]);
 
   if (op != kInvokestatic && op != kInvokedynamic) {
@@ -288,8 +291,9 @@ void MethodVerifier::Invoke(Instruction instruction) {
       Pop(types_.current());
     } else {
       const Type receiver = Pop(types_.Named(member.class_name));
-      if (op == kInvokevirtual && types_.ViolatesProtection(member, receiver))
+      if (op == kInvokevirtual && types_.ViolatesProtection(member, receiver)) {
         Reject("Bad access to protected data");
+      }
     }
   }
   if (const Type result = types_.OfDescriptor(ReturnType(descriptor)); result != Type()) Push(result);
@@ -308,21 +312,24 @@ void MethodVerifier::CheckSpecialCall(const MemberRef& member, bool names_interf
   if (!types_.IsAssignable(types_.current(), types_.Named(member.class_name))) {
     Reject("Bad invokespecial instruction: current class isn't assignable to reference class");
   }
-  if (names_interface)
+  if (names_interface) {
     Reject("Bad invokespecial instruction: interface method reference is in an indirect superinterface");
+  }
 }
 
 void MethodVerifier::InitializeObject(const MemberRef& constructor) {
   const Type receiver = PopSlot();
   const Type named = types_.Named(constructor.class_name);
   if (receiver.kind == Type::kUninitializedThis) {
-    if (named != types_.current() && constructor.class_name != types_.file().super_name)
+    if (named != types_.current() && constructor.class_name != types_.file().super_name) {
       Reject("Bad <init> method call");
+    }
     frame_.is_this_uninitialized = false;
     return ReplaceEverywhere(receiver, types_.current());
   }
-  if (receiver.kind != Type::kUninitialized)
+  if (receiver.kind != Type::kUninitialized) {
     return Mismatch("Bad operand type when invoking <init>", "a new object", receiver);
+  }
   if (named != ClassOperand(At(receiver.data))) Reject("Call to wrong <init> method");
   if (types_.ViolatesProtection(constructor, named)) Reject("Bad access to protected <init> method");
   ReplaceEverywhere(receiver, named);

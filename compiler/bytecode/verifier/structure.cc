@@ -36,8 +36,9 @@ void MethodVerifier::CheckTables() {
   }
   if (infers_) return;
   for (const LocalVariable& variable : code_.local_variables) {
-    if (!is_range(variable.start_bci, variable.start_bci + variable.length))
+    if (!is_range(variable.start_bci, variable.start_bci + variable.length)) {
       Malformed("Illegal local variable table range");
+    }
   }
 }
 
@@ -91,16 +92,19 @@ void MethodVerifier::CheckInvoke(Instruction instruction) {
   const Tag expected = op == Bytecode::kInvokedynamic     ? Tag::kInvokeDynamic
                        : op == Bytecode::kInvokeinterface ? Tag::kInterfaceMethodref
                                                           : Tag::kMethodref;
-  if (tag != expected && !(takes_either && tag == Tag::kInterfaceMethodref))
+  if (tag != expected && !(takes_either && tag == Tag::kInterfaceMethodref)) {
     return Reject("Illegal type in constant pool");
+  }
 
   const auto [name, descriptor] = pool_.NameAndTypeAt(pool_.SecondIndex(index));
-  if (absl::StartsWith(name, "<") && !IsConstructorCall(instruction))
+  if (absl::StartsWith(name, "<") && !IsConstructorCall(instruction)) {
     Reject("Illegal call to internal method");
+  }
   if (instruction.length() == 3) return;
   const int count = op == Bytecode::kInvokeinterface ? ParameterSlots(descriptor) + 1 : 0;
-  if (code_.bytes[bci_ + 3] != count || code_.bytes[bci_ + 4] != 0)
+  if (code_.bytes[bci_ + 3] != count || code_.bytes[bci_ + 4] != 0) {
     Reject("Bad third or fourth operand byte");
+  }
 }
 
 void MethodVerifier::CheckClassOperand(Instruction instruction) {
@@ -108,8 +112,9 @@ void MethodVerifier::CheckClassOperand(Instruction instruction) {
   const int dimensions = types_.DimensionsOf(ClassOperand(instruction));
   const Bytecode op = instruction.op();
   if (op == Bytecode::kNew && dimensions > 0) Reject("Illegal new instruction");
-  if (op == Bytecode::kAnewarray && dimensions >= kMaxArrayDimensions)
+  if (op == Bytecode::kAnewarray && dimensions >= kMaxArrayDimensions) {
     Reject("Array with too many dimensions");
+  }
   if (op == Bytecode::kMultianewarray &&
       (instruction.dimensions() == 0 || instruction.dimensions() > dimensions)) {
     Reject("Illegal dimension in multianewarray instruction");

@@ -49,8 +49,9 @@ class TypeChecker final : MethodVerifier {
 
   void Step(Instruction instruction) {
     const Bytecode op = instruction.op();
-    if (op == Bytecode::kJsr || op == Bytecode::kJsrW || op == Bytecode::kRet)
+    if (op == Bytecode::kJsr || op == Bytecode::kJsrW || op == Bytecode::kRet) {
       return Reject("Bad instruction");
+    }
     const bool was_uninitialized = frame_.is_this_uninitialized;
     CheckHandlers(was_uninitialized);
     Execute(instruction);
@@ -71,8 +72,9 @@ class TypeChecker final : MethodVerifier {
   void CheckFlowInto(int target, std::span<const Type> stack, bool is_this_uninitialized) {
     const auto map = std::partition_point(maps_.begin(), maps_.end(),
                                           [&](const StackMap& each) { return each.bci < target; });
-    if (map == maps_.end() || map->bci != target)
+    if (map == maps_.end() || map->bci != target) {
       return Reject("Expecting a stackmap frame at branch target ", target);
+    }
     const Frame& declared = map->frame;
     const auto check = [&](const char* place, size_t index, Type found, Type expected) {
       if (types_.IsAssignable(found, expected)) return;
@@ -83,8 +85,9 @@ class TypeChecker final : MethodVerifier {
     if (stack.size() != declared.stack.size() || (is_this_uninitialized && !declared.is_this_uninitialized)) {
       return Reject("Inconsistent stackmap frames at branch target ", target);
     }
-    for (size_t i = 0; i < declared.locals.size(); ++i)
+    for (size_t i = 0; i < declared.locals.size(); ++i) {
       check("local ", i, frame_.local(i), declared.locals[i]);
+    }
     for (size_t i = 0; i < stack.size(); ++i) check("stack slot ", i, stack[i], declared.stack[i]);
   }
 
@@ -158,11 +161,13 @@ class TypeChecker final : MethodVerifier {
     const int tag = in.U1();
     if (tag < kObjectTag) return kPlain[tag];
     const uint16_t operand = in.U2();
-    if (tag == kObjectTag && pool_.tag(operand) == Tag::kClass)
+    if (tag == kObjectTag && pool_.tag(operand) == Tag::kClass) {
       return types_.Named(pool_.ClassNameAt(operand));
+    }
     if (tag == kUninitializedTag) {
-      if (IsInstruction(operand) && At(operand).op() == Bytecode::kNew)
+      if (IsInstruction(operand) && At(operand).op() == Bytecode::kNew) {
         return {Type::kUninitialized, operand};
+      }
       Malformed("StackMapTable format error: bad offset for Uninitialized");
     }
     Unreadable("bad verification type");

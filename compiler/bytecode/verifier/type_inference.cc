@@ -48,8 +48,9 @@ class TypeInference final : MethodVerifier {
     for (const Instruction instruction : BytecodeStream(code_.bytes)) {
       instruction.ForEachTarget([&](int target) { starts_block_[target] = true; });
       if (IsJsr(instruction.op())) callers_[instruction.branch_target()].push_back(instruction.bci());
-      if (IsJsr(instruction.op()) || instruction.op() == Bytecode::kRet)
+      if (IsJsr(instruction.op()) || instruction.op() == Bytecode::kRet) {
         starts_block_[instruction.bci()] = true;
+      }
     }
   }
 
@@ -98,13 +99,15 @@ class TypeInference final : MethodVerifier {
   }
 
   void LeaveSubroutine(Type address) {
-    if (address.kind != Type::kReturnAddress)
+    if (address.kind != Type::kReturnAddress) {
       return Reject("The local variable does not hold a return address");
+    }
     const int entry = address.data;
     const auto left = FindSubroutine(entry);
     if (left == subroutines_.end()) return Reject("Illegal return from subroutine");
-    if (ret_of_.try_emplace(entry, bci_).first->second != bci_)
+    if (ret_of_.try_emplace(entry, bci_).first->second != bci_) {
       return Reject("Multiple returns to single jsr");
+    }
 
     const std::vector<bool> written = std::move(left->written);
     subroutines_.erase(left, subroutines_.end());
@@ -114,8 +117,9 @@ class TypeInference final : MethodVerifier {
       if (caller == states_.end()) continue;
       const Frame& at_jsr = caller->second.frame;
       frame_.locals.resize(std::max(at_ret.locals.size(), at_jsr.locals.size()));
-      for (size_t i = 0; i < frame_.locals.size(); ++i)
+      for (size_t i = 0; i < frame_.locals.size(); ++i) {
         frame_.locals[i] = (written[i] ? at_ret : at_jsr).local(i);
+      }
       FlowInto(At(jsr).next_bci(), frame_.stack);
     }
   }

@@ -87,8 +87,9 @@ bool TypeSystem::IsSubtype(Type from, Type to) {
   }
   const Handle target = Load(to);
   if (target == nullptr) return false;
-  if (DimensionsOf(from) > 0)
+  if (DimensionsOf(from) > 0) {
     return NameOf(to) == "java/lang/Cloneable" || NameOf(to) == "java/io/Serializable";
+  }
   return IsInterface(target) || IsSubclass(Load(from), target);
 }
 

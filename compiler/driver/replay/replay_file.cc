@@ -37,8 +37,9 @@ std::vector<std::string> SpellingsOf(host::Options options) {
   const OptionTable default_table(defaults);
   std::vector<std::string> spellings;
   for (size_t i = 0; i < table.rows().size(); ++i) {
-    if (table.rows()[i].Spelling() != default_table.rows()[i].Spelling())
+    if (table.rows()[i].Spelling() != default_table.rows()[i].Spelling()) {
       spellings.push_back(table.rows()[i].Spelling());
+    }
   }
   return spellings;
 }
@@ -72,10 +73,12 @@ absl::StatusOr<std::string> Capture(host::Host& host, const CompileRequest& requ
     const auto layout = std::bit_cast<LayoutWords>(host.layout());
     add("request", records.ToWords(&request.method, request.tier, request.entry_bci, target.features,
                                    host.capabilities(), std::span<const int32_t>(layout)));
-    for (const std::string& option : SpellingsOf(options))
+    for (const std::string& option : SpellingsOf(options)) {
       add("option", records.ToWords(absl::string_view(option)));
-    for (const auto& [question, answer] : transcript.answers())
+    }
+    for (const auto& [question, answer] : transcript.answers()) {
       add("ask ", absl::StrCat(question, " =", answer));
+    }
     for (const std::string& line : records.Lines()) add("", line);
   }));
   return absl::StrCat(HeadingOf(body), "\n", body);
@@ -89,17 +92,21 @@ absl::StatusOr<std::unique_ptr<ReplayFile>> ReplayFile::Load(absl::string_view p
                                                              IntrinsicFinder find_intrinsic) {
   const std::pair<absl::string_view, absl::string_view> parts =
       absl::StrSplit(text, absl::MaxSplits('\n', 1));
-  if (!absl::StartsWith(parts.first, kFormat))
+  if (!absl::StartsWith(parts.first, kFormat)) {
     return absl::InvalidArgumentError(absl::StrCat(path, " is not a replay file of version 1"));
-  if (parts.first != HeadingOf(parts.second))
+  }
+  if (parts.first != HeadingOf(parts.second)) {
     return absl::InvalidArgumentError(absl::StrCat(path, " is cut short or has been changed"));
+  }
   std::unique_ptr<ReplayFile> file(new ReplayFile);
-  if (const absl::Status status = RunRecoverably([&] { file->Read(parts.second); }); !status.ok())
+  if (const absl::Status status = RunRecoverably([&] { file->Read(parts.second); }); !status.ok()) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, " does not suit this build of Fathom: ", status.message()));
+  }
   for (host::Method* method : file->records_->methods()) {
-    if (method->intrinsic != host::kNoIntrinsic)
+    if (method->intrinsic != host::kNoIntrinsic) {
       method->intrinsic = find_intrinsic(method->holder->name, method->name, method->descriptor);
+    }
   }
   return file;
 }
@@ -127,8 +134,9 @@ void ReplayFile::Read(absl::string_view body) {
   std::span<const int32_t> words;
   records_->FromWords(request, method_, tier_, entry_bci_, target_.features, capabilities, words);
   host::Layout layout;
-  if (method_ == nullptr || words.size_bytes() != sizeof(layout))
+  if (method_ == nullptr || words.size_bytes() != sizeof(layout)) {
     Abandon(absl::InvalidArgumentError("the host's layout has changed"));
+  }
   std::memcpy(static_cast<void*>(&layout), words.data(), sizeof(layout));
   transcript_ = std::make_unique<Transcript>(layout, capabilities, *records_, nullptr);
   transcript_->answers() = std::move(answers);

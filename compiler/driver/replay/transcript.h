@@ -101,8 +101,9 @@ class Transcript final : public host::Host {
   template <typename Answer, typename... Parameters, typename... Arguments>
   Answer Ask(const char* name, Answer (Host::*question)(Parameters...), const Arguments&... arguments) {
     const std::string words = name + records_.ToWords(Named(arguments)...);
-    if (source_ != nullptr && !answers_.contains(words))
+    if (source_ != nullptr && !answers_.contains(words)) {
       answers_[words] = records_.ToWords((source_->*question)(arguments...));
+    }
     Answer answer{};
     if (const auto found = answers_.find(words); found != answers_.end()) {
       records_.FromWords(found->second, answer);

@@ -185,8 +185,9 @@ const FrameInfo* AttributeReader::ReadFrame(size_t slots) {
       frame.bci = static_cast<int32_t>(tokens_.Integer(-1, UINT16_MAX));
     }
   }
-  if (frame.stack + frame.locks > slots)
+  if (frame.stack + frame.locks > slots) {
     tokens_.Fail(tokens_.Peek(), "the state has fewer slots than its stack and locks need");
+  }
   frame.locals = static_cast<uint32_t>(slots) - frame.stack - frame.locks;
   return graph_.arena().New<FrameInfo>(frame);
 }

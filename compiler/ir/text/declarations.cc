@@ -32,14 +32,16 @@ std::optional<host::Constant> ParseNumber(absl::string_view text) {
   const bool is_long = absl::ConsumeSuffix(&text, "L");
   if (const std::optional<int64_t> value = ParseInteger(text)) {
     if (is_long) return host::Constant{JavaKind::kLong, *value};
-    if (*value < INT32_MIN || *value > (absl::StartsWith(text, "0x") ? UINT32_MAX : INT32_MAX))
+    if (*value < INT32_MIN || *value > (absl::StartsWith(text, "0x") ? UINT32_MAX : INT32_MAX)) {
       return std::nullopt;
+    }
     return host::Constant{JavaKind::kInt, static_cast<int32_t>(*value)};
   }
   if (is_long || text.find_first_of(".e") == absl::string_view::npos) return std::nullopt;
   if (absl::ConsumeSuffix(&text, "f")) {
-    if (float value; absl::SimpleAtof(text, &value))
+    if (float value; absl::SimpleAtof(text, &value)) {
       return host::Constant{JavaKind::kFloat, std::bit_cast<uint32_t>(value)};
+    }
   } else if (double value; absl::SimpleAtod(text, &value)) {
     return host::Constant{JavaKind::kDouble, std::bit_cast<int64_t>(value)};
   }
@@ -109,8 +111,9 @@ void Declarations::DeclareClass() {
   const Token& at = tokens_.Peek();
   const absl::string_view name = tokens_.Name("a class's name");
   const auto known = classes_.find(name);
-  if (known != classes_.end() && !known->second.is_implicit)
+  if (known != classes_.end() && !known->second.is_implicit) {
     return tokens_.Fail(at, StrCat("the class ", Quoted(name), " is declared twice"));
+  }
 
   // It gets its name only at the end, so that it cannot be its own supertype.
   ClassRecord record = known != classes_.end() ? known->second : ClassRecord();
@@ -140,8 +143,9 @@ void Declarations::ReadClassProperty(ClassRecord& record) {
   host::Class& klass = record.klass;
   const auto inherit_interfaces = [&](std::span<const host::Class* const> interfaces) {
     for (const host::Class* inherited : interfaces) {
-      if (std::count(record.interfaces.begin(), record.interfaces.end(), inherited) == 0)
+      if (std::count(record.interfaces.begin(), record.interfaces.end(), inherited) == 0) {
         record.interfaces.push_back(inherited);
+      }
     }
   };
   if (tokens_.Accept("extends")) {
@@ -185,10 +189,12 @@ void Declarations::DeclareField() {
   field.offset = static_cast<int32_t>(tokens_.Accept("offset") ? tokens_.Integer(0, kLargestOffset)
                                                                : holder.klass.instance_size);
   while (AcceptFlag(tokens_, field, kFieldFlags)) continue;
-  if (!bytecode::IsValidFieldDescriptor(field.descriptor))
+  if (!bytecode::IsValidFieldDescriptor(field.descriptor)) {
     return tokens_.Fail(at, "the field's descriptor is malformed");
-  if (!field.is_static && holder.has_subclasses)
+  }
+  if (!field.is_static && holder.has_subclasses) {
     return tokens_.Fail(at, "a class's fields must come before its subclasses");
+  }
   field.kind = KindOfDescriptor(field.descriptor.front());
   const auto [stored, is_new] = fields_.emplace(std::pair(field.holder, field.name), field);
   if (!is_new) return tokens_.Fail(at, "the field is declared twice");
@@ -224,11 +230,13 @@ void Declarations::DeclareMethod() {
   const absl::string_view name = tokens_.Name("a method's name");
   const Token& at = tokens_.Peek();
   const absl::string_view descriptor = tokens_.Name("a descriptor");
-  if (!bytecode::IsValidMethodDescriptor(descriptor))
+  if (!bytecode::IsValidMethodDescriptor(descriptor)) {
     return tokens_.Fail(at, "the method's descriptor is malformed");
+  }
   host::Method& method = AddMethod(holder, name, descriptor);
-  if (tokens_.Accept("vtable"))
+  if (tokens_.Accept("vtable")) {
     method.vtable_offset = static_cast<int32_t>(tokens_.Integer(0, kLargestOffset));
+  }
   while (AcceptFlag(tokens_, method, kMethodFlags)) continue;
   DeriveSignature(method);
 }
@@ -316,8 +324,9 @@ std::optional<host::Constant> Declarations::AcceptConstant() {
   if (tokens_.Peek().kind != Token::Kind::kNumber) return std::nullopt;
   const Token& token = tokens_.Take();
   const std::optional<host::Constant> number = ParseNumber(token.text);
-  if (!number.has_value())
+  if (!number.has_value()) {
     tokens_.Fail(token, StrCat("the number ", token.text, " is malformed or out of range"));
+  }
   return number;
 }
 
@@ -336,8 +345,9 @@ const host::Field* Declarations::FindField(const host::Class& klass, absl::strin
 const host::Method* Declarations::FindMethod(const host::Class& klass, absl::string_view name,
                                              absl::string_view descriptor) {
   for (const host::Class* holder = &klass; holder != nullptr; holder = holder->super) {
-    if (const auto found = methods_.find({holder, name, descriptor}); found != methods_.end())
+    if (const auto found = methods_.find({holder, name, descriptor}); found != methods_.end()) {
       return &found->second;
+    }
   }
   return nullptr;
 }

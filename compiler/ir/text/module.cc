@@ -152,8 +152,9 @@ class GraphReader {
   }
 
   void Define(const Token& name, Node* node) {
-    if (!nodes_.emplace(name.text, node).second)
+    if (!nodes_.emplace(name.text, node).second) {
       tokens_.Fail(name, StrCat(Quoted(name.text), " is defined twice"));
+    }
     names_.resize(graph_->id_limit());
     names_[node->id()] = name.text;
   }
@@ -193,13 +194,15 @@ class GraphReader {
   std::vector<Operand> ReadOperands(Op op) {
     const OpInfo& info = InfoOf(op);
     std::vector<Operand> operands;
-    if ((info.traits & kFixed) != 0 && (info.traits & kBlockStart) != kBlockStart)
+    if ((info.traits & kFixed) != 0 && (info.traits & kBlockStart) != kBlockStart) {
       operands.push_back({current_});
+    }
     const bool has_any = !tokens_.AtEndOfLine() && !tokens_.Is("[") && !tokens_.Is(":") && !tokens_.Is("@");
     for (bool has_more = has_any; has_more; has_more = tokens_.Accept(",")) operands.push_back(ReadOperand());
     const size_t required = info.named_inputs - info.is_variadic;
-    if (operands.size() > required && !info.is_variadic)
+    if (operands.size() > required && !info.is_variadic) {
       tokens_.Fail(tokens_.Peek(), StrCat("too many operands for: ", info.inputs));
+    }
     while (operands.size() < required) {
       const auto slot = static_cast<uint32_t>(operands.size());
       if (!info.MayBeNull(slot)) tokens_.Fail(tokens_.Peek(), StrCat("too few operands for: ", info.inputs));
@@ -211,10 +214,12 @@ class GraphReader {
   const Type* ImpliedType(const Mnemonic& mnemonic, std::span<Node* const> inputs, Attribute attribute) {
     Types& types = graph_->types();
     const auto is_known = [&](uint32_t slot) { return slot < inputs.size() && inputs[slot] != nullptr; };
-    if (mnemonic.op == Op::kPhi && is_known(slot::kFirstPhiValue))
+    if (mnemonic.op == Op::kPhi && is_known(slot::kFirstPhiValue)) {
       return types.All(inputs[slot::kFirstPhiValue]->kind());
-    if (mnemonic.op == Op::kCast && attribute.As<const Type*>()->kind == mnemonic.kind)
+    }
+    if (mnemonic.op == Op::kCast && attribute.As<const Type*>()->kind == mnemonic.kind) {
       return attribute.As<const Type*>();
+    }
     if ((mnemonic.op == Op::kAllocate || mnemonic.op == Op::kAllocateArray) && is_known(slot::kClass)) {
       return types.Instance(inputs[slot::kClass]->type()->klass, Nullness::kNotNull,
                             inputs[slot::kClass]->type()->is_exact);
@@ -239,8 +244,9 @@ class GraphReader {
     const int32_t position = tokens_.Accept("@") ? ReadPositionName() : 0;
     if (!tokens_.status().ok()) return;
 
-    if (mnemonic.op == Op::kLoad && attribute.As<Access>().slice == Slice::kImmutable)
+    if (mnemonic.op == Op::kLoad && attribute.As<Access>().slice == Slice::kImmutable) {
       operands[slot::kMemory] = {};
+    }
     std::vector<Node*> inputs;
     for (const Operand& operand : operands) inputs.push_back(operand.node);
     const Type* type = given != nullptr ? given : ImpliedType(mnemonic, inputs, attribute);
@@ -259,8 +265,9 @@ class GraphReader {
 
   void Resolve(const ForwardUse& use) {
     const auto found = nodes_.find(use.name->text);
-    if (found == nodes_.end())
+    if (found == nodes_.end()) {
       return tokens_.Fail(*use.name, StrCat(Quoted(use.name->text), " is not defined"));
+    }
     graph_->SetInput(use.user, use.slot, found->second);
   }
 
@@ -269,14 +276,16 @@ class GraphReader {
     const absl::Status verdict = Verify(*graph_);
     for (const auto& [node, word] : statements_) {
       const std::string prefix = StrCat(node->info().name, " n", node->id());
-      if (absl::StartsWith(verdict.message(), prefix + " "))
+      if (absl::StartsWith(verdict.message(), prefix + " ")) {
         return tokens_.Fail(*word, StrCat(word->text, verdict.message().substr(prefix.size())));
+      }
     }
     if (!verdict.ok()) return tokens_.Fail(start, verdict.message());
     graph_->RemoveDeadNodes();
     for (const auto& [node, word] : statements_) {
-      if (!node->is_dead() && NameOf(*node) != word->text)
+      if (!node->is_dead() && NameOf(*node) != word->text) {
         tokens_.Fail(*word, StrCat("with these operands it is ", NameOf(*node), ", not ", word->text));
+      }
     }
   }
 

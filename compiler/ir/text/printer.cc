@@ -84,8 +84,9 @@ class Listing {
 
   bool IsNew(const Node* node) {
     if (node == nullptr || node->Has(kFixed) || node->is_constant() || node->Is(Op::kParm) ||
-        is_seen_[node->id()])
+        is_seen_[node->id()]) {
       return false;
+    }
     is_seen_[node->id()] = true;
     if (node->Is(Op::kPhi) && node->merge() != nullptr) found_phis_.push_back(node);
     return !node->Is(Op::kPhi);
@@ -123,8 +124,9 @@ class Printer {
         names_(graph.id_limit()),
         position_names_(graph.positions().size()) {
     names_[graph.start()->id()] = "start";
-    for (size_t i = 0; is_loadable && i < listing_.nodes().size(); ++i)
+    for (size_t i = 0; is_loadable && i < listing_.nodes().size(); ++i) {
       names_[listing_.nodes()[i]->id()] = StrCat("n", i + 1);
+    }
   }
 
   std::string Print(std::span<const std::string> names) {
@@ -144,8 +146,9 @@ class Printer {
  private:
   std::string Header() {
     std::vector<std::string> parameters;
-    for (JavaKind kind : graph_.parameters())
+    for (JavaKind kind : graph_.parameters()) {
       parameters.push_back(StrCat("p", parameters.size(), ": ", NameOf(KindOf(kind))));
+    }
     for (const Edge& edge : graph_.start()->anchored()) {
       const Node* node = edge.user;
       if (!node->Is(Op::kParm) || static_cast<size_t>(node->integer()) >= parameters.size()) continue;
@@ -190,8 +193,9 @@ class Printer {
 
     std::string text = StrCat(NeedsName(node) ? Operand(node) + " = " : "", NameOf(*node));
     if (!operands.empty()) StrAppend(&text, " ", absl::StrJoin(operands, ", "));
-    if (const std::string attribute = speller_.AttributeText(graph_, *node); !attribute.empty())
+    if (const std::string attribute = speller_.AttributeText(graph_, *node); !attribute.empty()) {
       StrAppend(&text, " [", attribute, "]");
+    }
     if (!HasPlainType(node)) StrAppend(&text, " : ", speller_.TypeText(node->type()));
     if (is_loadable_ && node->position() != 0) StrAppend(&text, " @", PositionName(node->position()));
     return text;

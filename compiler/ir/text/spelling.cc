@@ -36,8 +36,9 @@ std::string ShortestText(T value) {
 
 std::string FloatingText(Kind kind, int64_t bits) {
   const double value = FloatingValue(kind, bits);
-  if (!std::isfinite(value))
+  if (!std::isfinite(value)) {
     return absl::StrFormat("%s 0x%x", kind == Kind::kFloat ? "float" : "double", bits);
+  }
   std::string text = kind == Kind::kFloat ? ShortestText(static_cast<float>(value)) : ShortestText(value);
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return kind == Kind::kFloat ? text + "f" : text;
@@ -45,8 +46,9 @@ std::string FloatingText(Kind kind, int64_t bits) {
 
 // Only the bits that the range does not imply.
 void AppendIntegerFacts(const Type& type, std::vector<std::string>& facts) {
-  if (type.min != MinOf(type.kind) || type.max != MaxOf(type.kind))
+  if (type.min != MinOf(type.kind) || type.max != MaxOf(type.kind)) {
     facts.push_back(StrCat(type.min, "..", type.max));
+  }
   const uint64_t open = ~uint64_t{0} >> std::countl_zero(static_cast<uint64_t>(type.min ^ type.max));
   if ((type.zeros & open) != 0) facts.push_back(absl::StrFormat("zeros 0x%x", type.zeros & open));
   if ((type.ones & open) != 0) facts.push_back(absl::StrFormat("ones 0x%x", type.ones & open));
@@ -59,8 +61,9 @@ std::string Speller::Name(const host::Class& klass) {
   if (!NeedsDeclaring(&klass)) return name;
   std::string line = StrCat("class ", name);
   if (klass.super != nullptr) StrAppend(&line, " extends ", Name(*klass.super));
-  for (const host::Class* implemented : klass.interfaces)
+  for (const host::Class* implemented : klass.interfaces) {
     StrAppend(&line, " implements ", Name(*implemented));
+  }
   if (klass.is_array()) {
     StrAppend(&line, klass.component != nullptr ? StrCat(" of ", Name(*klass.component))
                                                 : StrCat(" array ", JavaKindName(klass.element_kind)));
@@ -125,12 +128,15 @@ std::string Speller::TypeText(const Type* type) {
     facts.push_back(StrCat("lanes ", type->lanes, " ", JavaKindName(type->lane)));
   } else if (type->kind == Kind::kRef || type->kind == Kind::kMeta) {
     if (type->is_not_null()) facts.emplace_back("nonnull");
-    if (type->klass != nullptr)
+    if (type->klass != nullptr) {
       facts.push_back(StrCat(type->is_exact ? "exactly " : "of ", Name(*type->klass)));
-    if (type->kind == Kind::kRef && (type->min != 0 || type->max != INT32_MAX))
+    }
+    if (type->kind == Kind::kRef && (type->min != 0 || type->max != INT32_MAX)) {
       facts.push_back(StrCat(type->min, "..", type->max));
-    if (type->object != nullptr)
+    }
+    if (type->object != nullptr) {
       facts.push_back(StrCat(type->is_stable ? "stable " : "object ", Name(*type->object)));
+    }
   }
   return facts.empty() ? NameOf(type->kind)
                        : StrCat(NameOf(type->kind), "(", absl::StrJoin(facts, ", "), ")");
@@ -151,11 +157,13 @@ std::string Speller::AccessText(const Graph& graph, const Node& node) {
   std::string text = SliceText(graph, access.slice);
   if (node.info().suffix != NameSuffix::kAccess) StrAppend(&text, ", type ", JavaKindName(access.type));
   if (access.offset != (field != nullptr ? field->offset : 0)) StrAppend(&text, ", offset ", access.offset);
-  if (access.scale != (is_array ? graph.layout().SizeLog2(access.type) : 0))
+  if (access.scale != (is_array ? graph.layout().SizeLog2(access.type) : 0)) {
     StrAppend(&text, ", scale ", int{access.scale});
+  }
   if (access.is_element != is_array) StrAppend(&text, access.is_element ? ", element" : ", raw");
-  if (access.order != MemoryOrder::kPlain)
+  if (access.order != MemoryOrder::kPlain) {
     StrAppend(&text, ", ", kOrderNames[static_cast<int>(access.order)]);
+  }
   StrAppend(&text, access.is_initializing ? ", initializing" : "", access.is_stable ? ", stable" : "",
             access.is_typed ? "" : ", untyped");
   return text;
@@ -167,8 +175,9 @@ std::string Speller::RoutineText(const Graph& graph, const Routine& routine) {
   // A set cannot list its members, but only those that the graph accesses matter.
   std::set<Slice> slices;
   for (const Node* node : routine.writes.empty() ? std::span<Node* const>() : graph.nodes()) {
-    if (!node->is_dead() && node->Has(kAccess) && node->access().slice != Slice::kAny)
+    if (!node->is_dead() && node->Has(kAccess) && node->access().slice != Slice::kAny) {
       slices.insert(node->access().slice);
+    }
   }
   for (int kind = 0; kind < kJavaKindCount; ++kind) slices.insert(ArraySlice(static_cast<JavaKind>(kind)));
   for (Slice slice : slices) {

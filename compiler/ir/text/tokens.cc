@@ -62,8 +62,9 @@ void Tokens::ScanLine(absl::string_view line, int number) {
     if (rest[0] == '"') {
       token.kind = Kind::kString;
       length = StringLength(rest);
-      if (length > rest.size() || !absl::CUnescape(rest.substr(1, length - 2), &token.text))
+      if (length > rest.size() || !absl::CUnescape(rest.substr(1, length - 2), &token.text)) {
         return Fail(token, "malformed string");
+      }
     } else if (absl::ascii_isdigit(rest[0]) ||
                (rest[0] == '-' && rest.size() > 1 && absl::ascii_isdigit(rest[1]))) {
       token.kind = Kind::kNumber;
@@ -140,8 +141,9 @@ float Tokens::Probability() {
 }
 
 std::optional<int64_t> ParseInteger(absl::string_view text) {
-  if (uint64_t bits; absl::StartsWith(text, "0x") && absl::SimpleHexAtoi(text, &bits))
+  if (uint64_t bits; absl::StartsWith(text, "0x") && absl::SimpleHexAtoi(text, &bits)) {
     return static_cast<int64_t>(bits);
+  }
   if (int64_t value; absl::SimpleAtoi(text, &value)) return value;
   return std::nullopt;
 }

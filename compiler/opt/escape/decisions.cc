@@ -17,8 +17,9 @@ constexpr const char* kTooLong = "the array is too long";
 const Node* OwnerOf(Node* reference) {
   constexpr int kLongestChain = 8;
   reference = reference->Uncast();
-  for (int steps = 0; steps < kLongestChain && reference->Is(Op::kLoad); ++steps)
+  for (int steps = 0; steps < kLongestChain && reference->Is(Op::kLoad); ++steps) {
     reference = reference->base()->Uncast();
+  }
   return reference;
 }
 
@@ -76,16 +77,19 @@ void Decisions::Report() const {
 void Decisions::KeepIfUnfit(const Node* allocation) {
   const Type* type = allocation->type();
   if (!type->is_exact) return Keep(allocation, nullptr, "its class is not constant");
-  if (type->klass->has_finalizer || type->klass->is_reference_object)
+  if (type->klass->has_finalizer || type->klass->is_reference_object) {
     return Keep(allocation, nullptr, "the collector must know of it");
+  }
   if (!allocation->Is(Op::kAllocateArray)) {
-    if (type->klass->instance_fields.size() > kMostFields)
+    if (type->klass->instance_fields.size() > kMostFields) {
       Keep(allocation, nullptr, "it has too many fields");
+    }
     return;
   }
   const Node* length = allocation->input(slot::kLength);
-  if (!length->is_constant() || length->bits() < 0)
+  if (!length->is_constant() || length->bits() < 0) {
     return Keep(allocation, length, "its length is not constant");
+  }
   if (length->bits() > graph_.options().virtual_array_limit) Keep(allocation, nullptr, kTooLong);
 }
 

@@ -54,8 +54,9 @@ class Walk {
       Note(graph_, object->name, Applied(Topic::kAllocation), "the ", object->klass().name,
            " is kept in registers", object->materializations > 0 ? " until it escapes" : "");
     }
-    for (const Node* lock : elided_locks_)
+    for (const Node* lock : elided_locks_) {
       Note(graph_, lock, Applied(Topic::kLock), "no other thread can see the object");
+    }
     plan_.CarryOut(points_);
     return true;
   }
@@ -119,8 +120,9 @@ class Walk {
       path_.resume_state = node->state();
       path_.resume_heap = path_.heap;
     }
-    if (MakesObject(node) && !decisions_.IsKept(node) && path_.heap.states().size() < kMostObjects)
+    if (MakesObject(node) && !decisions_.IsKept(node) && path_.heap.states().size() < kMostObjects) {
       return Virtualize(node);
+    }
     if (!path_.heap.states().empty()) {
       if (TryOnVirtual(node)) return plan_.Remove(node);
       // The loop passes want the Anchor to stay directly ahead of its loop.
@@ -138,8 +140,9 @@ class Walk {
   // What escapes after the node, where there is no state, is allocated while there still is one.
   void MaterializeNeededBefore(Node* node) {
     for (const ObjectState& state : path_.heap.states()) {
-      if (decisions_.WasNeededBefore(node, state.object->source))
+      if (decisions_.WasNeededBefore(node, state.object->source)) {
         plan_.Materialize(path_, {node}, state.object->name);
+      }
     }
   }
 
@@ -149,8 +152,9 @@ class Walk {
         plan_.SetInput(node, edge.slot(), plan_.Materialize(path_, {node}, edge.input));
       }
     }
-    if (node->Has(ir::kHasState))
+    if (node->Has(ir::kHasState)) {
       plan_.SetInput(node, slot::kState, plan_.Describe(node->state(), path_.heap));
+    }
   }
 
   void Virtualize(Node* allocation) {
@@ -246,8 +250,9 @@ class Walk {
 
   Node* TryFold(const Node* node) {
     if (node->Is(Op::kLoadKlass)) return builder_.Class(aliases_.ObjectOf(node->value())->klass());
-    if (node->Is(Op::kLoadRange))
+    if (node->Is(Op::kLoadRange)) {
       return builder_.Int(static_cast<int32_t>(aliases_.ObjectOf(node->value())->field_count()));
+    }
     if (!node->Is(Op::kCmp)) return nullptr;
     const Node* lhs = plan_.Resolve(node->lhs());
     const Node* rhs = plan_.Resolve(node->rhs());

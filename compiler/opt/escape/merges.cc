@@ -64,8 +64,9 @@ Heap Merger::Adopt() {
   for (const auto& [phi, object, values] : phis_) {
     if (object != nullptr) aliases_.Add(phi, object);
     for (uint32_t path = 0; object == nullptr && path < values.size(); ++path) {
-      if (aliases_.ObjectOf(phi->phi_value(path)) != nullptr)
+      if (aliases_.ObjectOf(phi->phi_value(path)) != nullptr) {
         plan_.SetInput(phi, slot::kFirstPhiValue + path, values[path]);
+      }
     }
   }
   return merged_.empty() ? Heap() : Heap(graph_.arena().Copy(merged_));
@@ -84,8 +85,9 @@ std::span<Node*> Merger::Gather(ValueOn value_on) {
 }
 
 void Merger::MaterializeAll(std::span<Node*> values) {
-  for (uint32_t path = 0; path < values.size(); ++path)
+  for (uint32_t path = 0; path < values.size(); ++path) {
     values[path] = plan_.Materialize(paths_[path], PlaceOn(path), values[path]);
+  }
 }
 
 void Merger::Carry(Object* object) {
@@ -105,8 +107,9 @@ void Merger::Carry(Object* object) {
 // `names` gives, for each path, the virtual object that becomes `object`.
 void Merger::MergeFields(Object* object, std::span<Node* const> names) {
   const std::span<const ObjectState*> states = graph_.arena().NewArray<const ObjectState*>(names.size());
-  for (size_t path = 0; path < names.size(); ++path)
+  for (size_t path = 0; path < names.size(); ++path) {
     states[path] = paths_[path].heap.Find(aliases_.ObjectOf(names[path]));
+  }
   const std::span<Node*> fields = graph_.arena().NewArray<Node*>(object->field_count());
   merged_.push_back({object, nullptr, fields, states[0]->locks});
   for (uint32_t field = 0; field < fields.size(); ++field) {
@@ -142,8 +145,9 @@ Object* Merger::TryClaim(std::span<Node*> values, Node* phi) {
       return nullptr;
     }
   }
-  for (uint32_t path = 0; path < values.size(); ++path)
+  for (uint32_t path = 0; path < values.size(); ++path) {
     claims_.push_back({aliases_.ObjectOf(values[path]), path});
+  }
   Object* object =
       aliases_.NewObject(phi != nullptr ? phi : builder_.Phi(merge_, values), source, first->model);
   if (phi == nullptr) aliases_.Add(object->name, object);

@@ -59,8 +59,9 @@ Node* Plan::MaterializeObject(Path& path, Place place, Object* object) {
 
   Node* instance = graph_.Clone(object->model);
   // Its zeros are never stored.
-  if (instance->Is(Op::kAllocateArray))
+  if (instance->Is(Op::kAllocateArray)) {
     graph_.SetAttribute(instance, ir::ArrayInfo{instance->attribute().As<ir::ArrayInfo>().element});
+  }
   graph_.SetInput(instance, slot::kControl, nullptr);
   graph_.SetInput(instance, slot::kState, Describe(path.resume_state, path.resume_heap));
   // Those that it holds come first, so that its own stores directly follow it and need no barrier. In a cycle
@@ -70,8 +71,9 @@ Node* Plan::MaterializeObject(Path& path, Place place, Object* object) {
   const std::span<Node*> values = graph_.arena().Copy(state.fields);
   for (Node*& value : values) value = Materialize(path, place, value);
   Insert(place, instance);
-  if (instance->has_uses())
+  if (instance->has_uses()) {
     std::rotate(insertions_.begin() + first_insertion, insertions_.end() - 1, insertions_.end());
+  }
 
   if (instance->Is(Op::kBox)) {
     graph_.SetInput(instance, slot::kBoxed, values[0]);
@@ -108,12 +110,14 @@ void Plan::InitializeField(Place place, const Object& object, Node* instance, ui
 
 Node* Plan::Describe(Node* state, Heap heap) {
   if (state == nullptr || !aliases_.MentionsObject(state)) return state;
-  if (const Description known = descriptions_[state]; known.node != nullptr && known.heap == heap)
+  if (const Description known = descriptions_[state]; known.node != nullptr && known.heap == heap) {
     return known.node;
+  }
   Node* copy = graph_.Clone(state);
   descriptions_[state] = {heap, copy};
-  for (const Edge& edge : state->inputs())
+  for (const Edge& edge : state->inputs()) {
     graph_.SetInput(copy, edge.slot(), DescribeValue(edge.input, heap));
+  }
   return copy;
 }
 
@@ -126,8 +130,9 @@ Node* Plan::DescribeValue(Node* value, Heap heap) {
 
 Node* Plan::DescribeObject(const ObjectState& state, Heap heap) {
   const Object& object = *state.object;
-  if (const Description known = descriptions_[object.name]; known.node != nullptr && known.heap == heap)
+  if (const Description known = descriptions_[object.name]; known.node != nullptr && known.heap == heap) {
     return known.node;
+  }
   const bool is_box = object.model->Is(Op::kBox);
   const std::span<Node*> inputs = graph_.arena().NewArray<Node*>(state.fields.size() + (is_box ? 2 : 0));
   if (is_box) {
@@ -138,8 +143,9 @@ Node* Plan::DescribeObject(const ObjectState& state, Heap heap) {
                                  object.model->position());
   descriptions_[object.name] = {heap, description};
   for (uint32_t field = 0; field < state.fields.size(); ++field) {
-    if (is_box || !IsZero(state.fields[field]))
+    if (is_box || !IsZero(state.fields[field])) {
       graph_.SetInput(description, field, DescribeValue(state.fields[field], heap));
+    }
   }
   return description;
 }
@@ -160,8 +166,9 @@ void Plan::CarryOut(EarlyPoints& points) {
 }
 
 void Plan::Drop() {
-  for (size_t id = graph_.id_limit(); id-- > 0 && !aliases_.IsOriginal(graph_.nodes()[id]);)
+  for (size_t id = graph_.id_limit(); id-- > 0 && !aliases_.IsOriginal(graph_.nodes()[id]);) {
     graph_.Kill(graph_.nodes()[id]);
+  }
 }
 
 }  // namespace fathom::opt::escape

@@ -72,8 +72,9 @@ std::optional<CounterTest> AsCounterTest(const LoopBody& body, const Test& test)
 
   const Interval magnitude = (*stride * direction).range();
   const Wide lead = Wide{displaced->offset.constant()} * direction;
-  if (magnitude.max < 1 || magnitude.min > kMaxConstantStride || lead < 0 || lead > kMaxConstantStride)
+  if (magnitude.max < 1 || magnitude.min > kMaxConstantStride || lead < 0 || lead > kMaxConstantStride) {
     return std::nullopt;
+  }
   return CounterTest{test,
                      displaced->phi,
                      tested,
@@ -117,8 +118,9 @@ class EvolutionFinder {
       }
       case Op::kNeg: return Scaled(node->value(), -1, depth);
       case Op::kLShift:
-        if (!node->rhs()->is_constant() || static_cast<uint64_t>(node->rhs()->bits()) > 30)
+        if (!node->rhs()->is_constant() || static_cast<uint64_t>(node->rhs()->bits()) > 30) {
           return std::nullopt;
+        }
         return Scaled(node->lhs(), int64_t{1} << node->rhs()->bits(), depth);
       case Op::kMul:
         if (!body_.IsVariant(node->rhs())) return Multiplied(node->lhs(), node->rhs(), depth);
@@ -171,8 +173,10 @@ std::optional<CounterTest> CounterTest::Find(const LoopBody& body) {
     const std::optional<CounterTest> candidate = AsCounterTest(body, *test);
     if (!candidate || (best && MeritOf(*best) >= MeritOf(*candidate))) continue;
     // A scan for a sentinel has no limit but its array's length. Counting it pays only if it is long.
-    if (!candidate->IsCheck() || (candidate->form == Form::kBelow && body.ExpectedTrips() >= kLeastScanTrips))
+    if (!candidate->IsCheck() ||
+        (candidate->form == Form::kBelow && body.ExpectedTrips() >= kLeastScanTrips)) {
       best = candidate;
+    }
   }
   return best;
 }

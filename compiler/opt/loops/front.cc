@@ -52,8 +52,9 @@ Node* ValueAt(const LoopBody& body, Builder& builder, Point at, Node* value) {
 
 Linear TripsLeft(const LoopBody& body, const CountedLoop& counted, Builder& builder, Point at) {
   Node* value = at.values[body.IndexOfPhi(counted.counter)];
-  if (value != LoopBody::InitialValue(counted.counter))
+  if (value != LoopBody::InitialValue(counted.counter)) {
     value = builder.Cast(at.control, value, counted.counter->type());
+  }
   return counted.TripsFrom(builder, value);
 }
 

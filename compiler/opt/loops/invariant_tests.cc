@@ -24,17 +24,19 @@ Node* MostFrequentInvariantBranch(const LoopBody& body) {
   Node* best = nullptr;
   for (Node* node : body.fixed()) {
     if (!node->Is(Op::kIf) || node->condition()->is_constant() || body.IsVariant(node->condition())) continue;
-    if (best == nullptr || body.nest().BlockOf(node)->frequency > body.nest().BlockOf(best)->frequency)
+    if (best == nullptr || body.nest().BlockOf(node)->frequency > body.nest().BlockOf(best)->frequency) {
       best = node;
+    }
   }
   return best;
 }
 
 // Whether the first iteration settles it for all the others.
 bool IsSettledOnce(const LoopBody& body, Node* node) {
-  if (node->Is(Op::kInitCheck))
+  if (node->Is(Op::kInitCheck)) {
     return !body.IsVariant(node->input(ir::slot::kClass)) && !node->next()->Is(Op::kCatch) &&
            body.RunsEveryIteration(node);
+  }
   const std::optional<Test> test = body.AsTest(node);
   return test && !body.IsVariant(test->stays.test) && body.RunsEveryIteration(node);
 }
@@ -45,8 +47,9 @@ bool Unswitch(LoopBody& body, int round) {
   if (!body.graph().options().loop_unswitching || body.HasCall()) return false;
   Node* branch = MostFrequentInvariantBranch(body);
   if (branch == nullptr) return false;
-  if (!IsWorthCopying(body, "not unswitched: the loop is too large", branch, kMaxUnswitchedSize >> round))
+  if (!IsWorthCopying(body, "not unswitched: the loop is too large", branch, kMaxUnswitchedSize >> round)) {
     return false;
+  }
 
   const Condition condition = Builder::Test(branch->condition());
   LoopCopier copier(body);

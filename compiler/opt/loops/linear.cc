@@ -144,8 +144,9 @@ Condition Linear::IsNotNegative(Builder& builder) const {
   FATHOM_CHECK(Fits(Kind::kLong));
   Linear added;
   Linear subtracted;
-  for (const Term& term : terms())
+  for (const Term& term : terms()) {
     (term.factor > 0 ? added : subtracted).AddTerm({term.node, std::abs(term.factor)});
+  }
   const bool is_strict = constant_ < 0;
   const Linear rest = Linear(constant_) + is_strict;
   if (subtracted.count_ == 0 ||

@@ -62,8 +62,9 @@ void LoopBody::Rescan() {
   for (size_t i = 0; i < dependants_.size(); ++i) MarkDependants(dependants_[i]);
   for (Node* node : dependants_) {
     if (IsHeadPhi(node)) phis_.push_back(node);
-    if (node->Is(Op::kCast) && node->pin()->Has(ir::kMerge) && !IsVariant(node->Uncast()))
+    if (node->Is(Op::kCast) && node->pin()->Has(ir::kMerge) && !IsVariant(node->Uncast())) {
       casts_.push_back(node);
+    }
   }
 }
 
@@ -101,8 +102,9 @@ void LoopBody::Reconsider(Node* node) {
   while (!pending.empty()) {
     node = pending.pop_back();
     if (!IsVariant(node) || node->Has(ir::kFixed)) continue;
-    if (std::ranges::any_of(node->inputs(), [&](const ir::Edge& edge) { return IsVariant(edge.input); }))
+    if (std::ranges::any_of(node->inputs(), [&](const ir::Edge& edge) { return IsVariant(edge.input); })) {
       continue;
+    }
     nest_.is_variant.Set(node, false);
     for (ir::Edge& edge : node->uses()) pending.push_back(edge.user);
   }

@@ -140,8 +140,9 @@ class LoopCloser {
     for (const ir::EdgeList& edges : {node->uses(), node->anchored()}) {
       for (ir::Edge& edge : edges) {
         Block* block = BlockOfUse(edge);
-        if (block != nullptr && !body_.loop().Contains(block))
+        if (block != nullptr && !body_.loop().Contains(block)) {
           escapes_.push_back({edge.user, edge.slot(), block});
+        }
       }
     }
   }
@@ -171,8 +172,9 @@ class LoopCloser {
     const bool is_exit = block->predecessors.size() == 1;
     for (uint32_t path = 0; path < merge->input_count(); ++path) {
       graph_.AppendInput(stand_in, value);
-      if (!is_exit)
+      if (!is_exit) {
         escapes_.push_back({stand_in, ir::slot::kFirstPhiValue + path, nest_.BlockOf(merge->input(path))});
+      }
     }
     return stand_in;
   }

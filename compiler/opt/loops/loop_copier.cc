@@ -29,8 +29,9 @@ Node* LoopCopier::CopyOf(Node* node) {
   Node* result = Map(node);
   while (!unfinished_.empty()) {
     Node* copy = unfinished_.pop_back();
-    for (uint32_t slot = 0; slot < copy->input_count(); ++slot)
+    for (uint32_t slot = 0; slot < copy->input_count(); ++slot) {
       graph_.SetInput(copy, slot, Map(copy->input(slot)));
+    }
   }
   return result;
 }

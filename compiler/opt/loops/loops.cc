@@ -80,8 +80,9 @@ Progress SimplifyOnce(ir::Graph& graph, int round) {
     if (!all[i]->is_innermost) continue;
     const Node* call = body.FindCall();
     if (call == nullptr || call->Is(Op::kInitCheck)) candidates.push_back(all[i]);
-    if (call != nullptr && round == 0)
+    if (call != nullptr && round == 0) {
       body.ReportDeclined(Topic::kVectorization, {"the loop has a call or a fence", call});
+    }
   }
   Progress progress;
   for (const ir::Loop* loop : candidates) {

@@ -31,8 +31,9 @@ Node* AnchorOf(const LoopBody& body) {
   Node* node = body.entry();
   for (int steps = 0; steps < kMaxAnchorDistance; ++steps, node = node->control()) {
     if (node->Is(Op::kAnchor)) return node;
-    if (!node->Is(Op::kGuard) && !node->Is(Op::kIf) && !node->Is(Op::kIfTrue) && !node->Is(Op::kIfFalse))
+    if (!node->Is(Op::kGuard) && !node->Is(Op::kIf) && !node->Is(Op::kIfTrue) && !node->Is(Op::kIfFalse)) {
       break;
+    }
   }
   return nullptr;
 }
@@ -156,8 +157,9 @@ class Predicator {
     if (!meets(initial, safe.initial) || !meets(found->limit, safe.limit)) return;
     if (!found->stride.is_constant()) {
       if (increment->Is(Op::kCast) ||
-          (increment->lhs() != found->counter && increment->rhs() != found->counter))
+          (increment->lhs() != found->counter && increment->rhs() != found->counter)) {
         return;
+      }
       const uint32_t slot = increment->lhs() == found->counter;
       const bool is_positive = (found->direction > 0) == increment->Is(Op::kAdd);
       const Interval range = is_positive ? safe.stride : Interval{-safe.stride.max, -safe.stride.min};
@@ -200,8 +202,9 @@ class Predicator {
       return AllowedRange{value, 0, bound - is_on_left};
     }
     // A signed test on which the loop ends normally, however rarely, is bound to fail.
-    if (compare->relation() != ir::Relation::kLess || (check->Is(Op::kIf) && !LeadsToThrow(*test)))
+    if (compare->relation() != ir::Relation::kLess || (check->Is(Op::kIf) && !LeadsToThrow(*test))) {
       return std::nullopt;
+    }
     // Half of a long's range is as good as all, and leaves room for the arithmetic.
     const int64_t most = value->kind() == Kind::kInt ? INT32_MAX : INT64_MAX / 2;
     if (is_on_left != is_negated) return AllowedRange{value, -most - 1, bound - !is_negated};
@@ -234,8 +237,9 @@ class Predicator {
     for (const Linear& value : needed) Require(value.IsNotNegative(builder_));
     for (Node* node : hoisted) body_.AsTest(node)->Decide(builder_, true);
     KeepLowerBound(counted, needed);
-    if (!hoisted.empty())
+    if (!hoisted.empty()) {
       body_.ReportDone(Topic::kCheck, "range checks removed from the loop", hoisted.size());
+    }
   }
 
   // A counter that is known not to be negative gives simpler addresses and trip counts.
@@ -244,8 +248,9 @@ class Predicator {
     for (const Linear& value : established) {
       const Linear least = Linear::Of(initial) - value;
       if (!least.is_constant() || least.constant() <= initial->type()->min ||
-          least.constant() > initial->type()->max)
+          least.constant() > initial->type()->max) {
         continue;
+      }
       const ir::Type* type = builder_.types().Range(initial->kind(), least.constant(), initial->type()->max);
       body_.graph().SetInput(counted.counter, ir::slot::kFirstPhiValue + ir::slot::kEntry,
                              builder_.Cast(body_.entry(), initial, type));

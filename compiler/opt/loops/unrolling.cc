@@ -34,8 +34,9 @@ bool UnrollFully(LoopBody& body, const CountedLoop& counted) {
 
   LoopCopier copier(body, &counted.test);
   Point at = Point::AtEntry(body);
-  for (int64_t i = 0; i < trips.constant(); ++i)
+  for (int64_t i = 0; i < trips.constant(); ++i) {
     at = copier.CopyIteration(at, {.test = &counted.test, .safepoint = true});
+  }
   at.Enter(body);
   counted.test.Decide(builder, false);
   body.ReportDone(Topic::kLoop, "unrolled fully", trips.constant());
@@ -69,8 +70,9 @@ bool Unroll(LoopBody& body, const CountedLoop& counted) {
 
   LoopCopier copier(body, &counted.test);
   const auto copies = [&](Point at) {
-    for (int i = 0; i < factor; ++i)
+    for (int i = 0; i < factor; ++i) {
       at = copier.CopyIteration(at, {.test = &counted.test, .safepoint = true});
+    }
     return at;
   };
   const auto strip = [&](Point start, Node* count) {

@@ -69,8 +69,9 @@ bool IsAssignableTo(Thread* thread, Ref from, Ref to) { return IsAssignableFrom(
 
 Ref GetModule(Thread* thread, Ref mirror) {
   if (!mirror) return Throw(thread, kNullPointerException, "class is null");
-  if (mirror.klass() != known_classes.mirror)
+  if (mirror.klass() != known_classes.mirror) {
     return Throw(thread, kIllegalArgumentException, "Invalid class");
+  }
   return mirror.GetRef(known_fields.mirror_module);
 }
 

@@ -152,8 +152,9 @@ template <typename Arguments>
     if (HandleOf(target).is_null()) return ThrowNullPointer(thread);
     values.push_back(HandleOf(target));
   }
-  for (const JavaKind kind : method->parameters.subspan(values.size()))
+  for (const JavaKind kind : method->parameters.subspan(values.size())) {
     values.push_back(Read(kind, arguments));
+  }
   const Value result = [&] {
     const HandleScope scope(thread);
     return dispatch == Dispatch::kVirtual ? CallVirtual(thread, method, values)

@@ -153,8 +153,9 @@ void SetPrimitiveElement(Thread* thread, Ref array, int32_t index, jvalue raw, u
   const JavaKind from = KindOfTypeCode(type_code);
   const JavaKind to = array.klass()->element_kind;
   const Value given = SlotCount(from) == 2 ? Value(raw.j) : Value(Narrow(from, raw.i));
-  if (const std::optional<Value> value = Widen(thread, given, from, to))
+  if (const std::optional<Value> value = Widen(thread, given, from, to)) {
     StoreValue(array, offset, to, *value);
+  }
 }
 
 Class* ArrayClassOfMirror(Thread* thread, Ref element, int32_t dimensions) {

@@ -48,16 +48,18 @@ Ref InitName(Thread* thread, Handle mirror) {
 Ref FindPrimitiveClass(Thread* thread, const char* name) {
   for (int i = 0; i < kJavaKindCount; ++i) {
     const auto kind = static_cast<JavaKind>(i);
-    if (kind != JavaKind::kReference && absl::string_view(name) == JavaKindName(kind))
+    if (kind != JavaKind::kReference && absl::string_view(name) == JavaKindName(kind)) {
       return PrimitiveMirror(kind);
+    }
   }
   return Throw(thread, kClassNotFoundException, name);
 }
 
 Ref GetInterfaces(Thread* thread, Class* klass) {
   if (klass == nullptr) return MakeClassArray(thread, {});
-  if (klass->is_array())
+  if (klass->is_array()) {
     return MakeClassArray(thread, std::array{known_classes.cloneable, known_classes.serializable});
+  }
   return MakeClassArray(thread, klass->direct_interfaces);
 }
 
@@ -252,8 +254,9 @@ Ref AllocateUnconstructed(Thread* thread, Ref mirror) {
   if (!mirror) return ThrowNullPointer(thread);
   Class* klass = MirroredClass(mirror);
   if (klass == nullptr) return Throw(thread, kInstantiationException);
-  if (klass == known_classes.mirror)
+  if (klass == known_classes.mirror) {
     return Throw(thread, "java/lang/IllegalAccessException", klass->ExternalName());
+  }
   if (klass->is_array() || klass->is_interface || klass->is_abstract) {
     return Throw(thread, kInstantiationException, klass->ExternalName());
   }

@@ -83,8 +83,9 @@ Ref GetMethod(Thread* thread, Ref, Class* klass, int32_t index) {
   Class* holder = pool == nullptr ? nullptr : GetClass<kLoads>(thread, {}, klass, pool->FirstIndex(index));
   if (holder == nullptr) return nullptr;
   Method* method = holder->DeclaredMethod(pool->MemberAt(index).name, pool->DescriptorAt(index));
-  if (method == nullptr)
+  if (method == nullptr) {
     return Throw(thread, "java/lang/RuntimeException", "Unable to look up method in target class");
+  }
   return Reflect(thread, method);
 }
 

@@ -58,8 +58,9 @@ void RunDispatcher() {
   Thread* thread = nullptr;
   while (true) {
     const int signal = AwaitSignal();
-    if (thread == nullptr)
+    if (thread == nullptr) {
       thread = AttachJavaThread("Signal Dispatcher", SystemThreadGroup(), /*is_daemon=*/true);
+    }
     if (thread == nullptr) HaltVm(128 + signal);
     EnterJavaState(thread);
     Dispatch(thread, signal);
@@ -92,8 +93,9 @@ bool IsTerminationRequest(int signal) { return signal == SIGHUP || signal == SIG
 bool LeavesSignalsAlone() { return flags.reduce_signal_usage || vm_state().is_for_tool; }
 
 intptr_t RegisterSignal(int signal, intptr_t handler) {
-  if (signal == SIGFPE || signal == SIGILL || signal == SIGSEGV || signal == SIGBUS || signal == SIGQUIT)
+  if (signal == SIGFPE || signal == SIGILL || signal == SIGSEGV || signal == SIGBUS || signal == SIGQUIT) {
     return kRefused;
+  }
   if (IsTerminationRequest(signal)) {
     if (LeavesSignalsAlone()) return kRefused;
     // Under nohup, say, it stays ignored.

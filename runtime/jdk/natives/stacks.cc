@@ -181,8 +181,9 @@ void InitElementOfFrame(Thread* thread, Handle element, Handle info) {
 int32_t FetchFrames(Thread* thread, Ref /*walker*/, int64_t mode, int64_t anchor, int32_t count,
                     int32_t start, Handle buffer) {
   Walk& walk = *std::bit_cast<Walk*>(anchor);
-  if (count > buffer->length() - start)
+  if (count > buffer->length() - start) {
     return Throw(thread, kIllegalArgumentException, "not enough space in buffers");
+  }
   const bool shows_hidden = (mode & kShowsHidden) != 0 && (mode & kForCallerClass) == 0;
   int32_t end = start;
   while (end - start < count && !thread->has_exception()) {
@@ -239,8 +240,9 @@ Ref GetStackContext(Thread* thread, Static) {
   Handle privileged_context;
   const auto add_domain_of = [&](Ref mirror) {
     const Ref domain = mirror ? mirror.GetRef(known_fields.mirror_protection_domain) : nullptr;
-    if (domain && (domains.empty() || *domains.back() != domain))
+    if (domain && (domains.empty() || *domains.back() != domain)) {
       domains.push_back(thread->NewHandle(domain));
+    }
   };
   bool is_privileged = false;
   // Beyond the boundary lie doPrivileged, and then the caller that it vouches for.
@@ -271,8 +273,9 @@ Ref GetStackContext(Thread* thread, Static) {
   kPrivilegedContext.Set(*context, *privileged_context);
   kIsPrivileged.Set(*context, is_privileged);
   kIsAuthorized.Set(*context, true);
-  if (!domains.empty())
+  if (!domains.empty()) {
     Store(thread, context, kContextDomains, MakeArray(thread, "java/security/ProtectionDomain", domains));
+  }
   return *context;
 }
 

@@ -45,8 +45,9 @@ void SetPriority(Thread*, Ref object, int32_t priority) {
 
 void SetNativeName(Thread* thread, Ref object, Ref name) {
   constexpr size_t kLongestName = 15;
-  if (object == thread->object)
+  if (object == thread->object) {
     pthread_setname_np(pthread_self(), TextOf(name).substr(0, kLongestName).c_str());
+  }
 }
 
 void Stop(Thread* thread, Handle object, Handle throwable) {

@@ -143,8 +143,9 @@ Class* StaticFieldBase(Thread* thread, Self, Ref reflected) {
 }
 
 int32_t ArrayIndexScale(Thread* thread, Self, Class* klass) {
-  if (klass == nullptr || !klass->is_array())
+  if (klass == nullptr || !klass->is_array()) {
     return Throw(thread, kIllegalArgumentException, "not an array class");
+  }
   return 1 << SizeLog2(klass->element_kind);
 }
 

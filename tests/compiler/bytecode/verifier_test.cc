@@ -99,8 +99,9 @@ TEST(Verifier, JudgesDamagedClassesAsHotSpotDoes) {
       EXPECT_EQ(verdict, expected) << name << ": " << status;
     }
   }
-  for (const char* verdict : {"ok", "parse-ClassFormatError", "link-VerifyError"})
+  for (const char* verdict : {"ok", "parse-ClassFormatError", "link-VerifyError"}) {
     EXPECT_GT(counts[verdict], 300);
+  }
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ const parse::IntrinsicExpander* Intrinsics() { return &intrinsics::Registry::Bui
 struct Kernels {
   Kernels() {
     std::vector<const bare::Class*> classes;
-    for (auto& [name, bytes] : ReadClasses("tests/compiler/loops/kernels.jar"))
+    for (auto& [name, bytes] : ReadClasses("tests/compiler/loops/kernels.jar")) {
       classes.push_back(OrDie(host().Define(bytes)));
+    }
     for (const bare::Class* klass : classes) {
       for (bare::Method* method : klass->methods) {
         if (bare::Admit(host(), *method).ok()) methods.push_back(method);
@@ -61,8 +62,9 @@ TEST(ConcurrencyTest, CompilersShareNothing) {
     Compiler compiler(options, kernels.host().target(), Intrinsics());
     std::vector<std::vector<uint8_t>> codes;
     for (const bare::Method* method : kernels.methods) {
-      for (const host::Tier tier : {host::Tier::kQuick, host::Tier::kOptimizing})
+      for (const host::Tier tier : {host::Tier::kQuick, host::Tier::kOptimizing}) {
         codes.push_back(OrDie(compiler.Compile(kernels.host(), {.method = *method, .tier = tier})).bytes);
+      }
     }
     return codes;
   });

@@ -60,8 +60,9 @@ class ArithmeticTest : public testing::Test {
   // Leaves draw their values as they are first met.
   std::optional<int64_t> ValueOf(const Node* node) {
     if (node->Is(Op::kCast)) return ValueOf(node->input(slot::kCastValue));
-    if (!IsArithmetic(node->op()))
+    if (!IsArithmetic(node->op())) {
       return leaves_.try_emplace(node, sampler_.ValueOf(node->type())).first->second;
+    }
     std::vector<int64_t> operands;
     for (uint32_t slot = 0; slot < OperandCount(*node); ++slot) {
       const std::optional<int64_t> operand = ValueOf(node->input(slot));
@@ -74,8 +75,9 @@ class ArithmeticTest : public testing::Test {
   std::string Show(const Node* node) {
     if (!IsArithmetic(node->op())) return absl::StrCat(TypeText(node->type()), "=", *ValueOf(node));
     std::string text = absl::StrCat(NameOf(*node), "[", AttributeText(graph_, *node), "](");
-    for (uint32_t slot = 0; slot < OperandCount(*node); ++slot)
+    for (uint32_t slot = 0; slot < OperandCount(*node); ++slot) {
       absl::StrAppend(&text, slot > 0 ? ", " : "", Show(node->input(slot)));
+    }
     return text + ")";
   }
 
@@ -106,9 +108,10 @@ class ArithmeticTest : public testing::Test {
     if (variable == rules::kB) return Unknown(types_.Boolean());
     if (!rules::IsConstantVariable(variable)) return Unknown(sampler_.TypeOf(types_, kind));
     const Node* other = instance.variables[rules::kJ];
-    if (other != nullptr && IsInteger(kind) && sampler_.OneIn(3))
+    if (other != nullptr && IsInteger(kind) && sampler_.OneIn(3)) {
       return builder_.Constant(kind,
                                Wrap(kind, BitWidth(instance.usual) - static_cast<uint64_t>(other->bits())));
+    }
     return Constant(kind);
   }
 
@@ -133,8 +136,9 @@ class ArithmeticTest : public testing::Test {
       if (operands.back() == nullptr) return nullptr;
     }
     if (atom.arity == 2 && (InfoOf(op).traits & kCommutative) != 0 && !operands[1]->is_constant() &&
-        sampler_.OneIn(2))
+        sampler_.OneIn(2)) {
       std::swap(operands[0], operands[1]);
+    }
     return Make(op, result, operands, is_same ? instance.attribute : Attribute(atom.number));
   }
 

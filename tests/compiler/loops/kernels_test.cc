@@ -175,8 +175,9 @@ constexpr Configuration kConfigurations[] = {
     {"first_AVX512",
      [](JavaRunner& java) {
        using enum host::CpuFeature;
-       for (const host::CpuFeature feature : {kAvx512Vbmi, kAvx512Vbmi2, kAvx512Popcount})
+       for (const host::CpuFeature feature : {kAvx512Vbmi, kAvx512Vbmi2, kAvx512Popcount}) {
          java.Withhold(feature);
+       }
      }},
     {"AVX2", [](JavaRunner& java) { java.options().use_avx = 2; }},
     {"scalar", [](JavaRunner& java) { java.options().vectorize = java.options().loop_idioms = false; }},

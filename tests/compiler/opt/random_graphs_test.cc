@@ -165,8 +165,9 @@ class Generator {
                                      {State(), builder_.Class(klass), builder_.Int(4)}, JavaKind::kInt);
     } else {
       Node* link = builder_.Append(Op::kAllocate, type, {State(), builder_.Class(klass)});
-      if (!sampler_.OneIn(8))
+      if (!sampler_.OneIn(8)) {
         builder_.Store(link, nullptr, LinkLocal(), builder_.FieldAccess(*link_.instance_fields[2]));
+      }
       LinkLocal() = link;
     }
   }
@@ -196,8 +197,9 @@ class Generator {
       locals_ = before;
       builder_.set_control(way);
       Statements(depth - 1, sampler_.Below(4));
-      if (!builder_.is_dead() && locks_.empty() && sampler_.OneIn(24))
+      if (!builder_.is_dead() && locks_.empty() && sampler_.OneIn(24)) {
         builder_.Append(Op::kReturn, {Expression()});
+      }
       if (builder_.is_dead()) continue;
       ends.push_back(builder_.control());
       outcomes.push_back(locals_);
@@ -224,9 +226,10 @@ class Generator {
       return graph_.Add(Op::kPhi, type, {head, entry, entry}, {}, 0);
     };
     Node* counter = make_phi(graph_.types().All(Kind::kInt), builder_.Int(0));
-    for (size_t i = 0; i < locals_.size(); ++i)
+    for (size_t i = 0; i < locals_.size(); ++i) {
       locals_[i] =
           make_phi(i < 6 ? graph_.types().All(locals_[i]->kind()) : graph_.types().NotNull(), locals_[i]);
+    }
     const Locals phis = locals_;
     const Fork fork =
         builder_.Branch(builder_.Less(counter, builder_.And(graph_.nodes()[1], builder_.Int(3))), 0.9F);
@@ -237,8 +240,9 @@ class Generator {
       graph_.SetInput(head, slot::kBackEdge, builder_.Append(Op::kSafePoint, {State()}));
       graph_.SetInput(counter, slot::kFirstPhiValue + slot::kBackEdge,
                       builder_.Add(counter, builder_.Int(1)));
-      for (size_t i = 0; i < phis.size(); ++i)
+      for (size_t i = 0; i < phis.size(); ++i) {
         graph_.SetInput(phis[i], slot::kFirstPhiValue + slot::kBackEdge, locals_[i]);
+      }
     }
     locals_ = phis;
     builder_.set_control(fork.if_false);
@@ -299,8 +303,9 @@ void CheckProgram(uint64_t seed) {
     const opt::Pass& pass =
         sampler.OneIn(2) ? *FindPass(opt::ScalarPasses(), kFavoured[sampler.Below(std::size(kFavoured))])
                          : opt::ScalarPasses()[sampler.Below(static_cast<int>(opt::ScalarPasses().size()))];
-    if (pass.name == absl::string_view("guard-states") && step + 1 < kPasses)
+    if (pass.name == absl::string_view("guard-states") && step + 1 < kPasses) {
       continue;  // It must be the last.
+    }
     const std::string before = std::getenv("FATHOM_FIRST_GRAPH") != nullptr ? PrintGraph(graph) : "";
     const auto context = [&] { return absl::StrCat(before, "after ", pass.name, "\n", PrintGraph(graph)); };
     if (step > 0 && sampler.OneIn(2)) {
@@ -316,8 +321,9 @@ void CheckProgram(uint64_t seed) {
       ASSERT_EQ(got.fault, "") << context();
       // A widened guard fails sooner, and also where a Check would have thrown first.
       if (pass.name == absl::string_view("widen-checks") && got.deoptimizes() &&
-          wanted[run].result.find(' ') != std::string::npos)
+          wanted[run].result.find(' ') != std::string::npos) {
         wanted[run] = got;
+      }
       ASSERT_EQ(got.result, wanted[run].result) << context();
       ASSERT_EQ(got.effects, wanted[run].effects) << context();
     }
@@ -330,8 +336,9 @@ int Setting(const char* name, int otherwise) {
 
 TEST(RandomGraphsTest, PassesKeepTheBehaviour) {
   const int first = Setting("FATHOM_FIRST_GRAPH", 0);
-  for (int seed = first; seed < first + Setting("FATHOM_RANDOM_GRAPHS", 800) && !HasFailure(); ++seed)
+  for (int seed = first; seed < first + Setting("FATHOM_RANDOM_GRAPHS", 800) && !HasFailure(); ++seed) {
     CheckProgram(seed);
+  }
 }
 
 }  // namespace

@@ -82,8 +82,9 @@ INSTANTIATE_TEST_SUITE_P(Tiers, ParserTest, ::testing::Values(host::Tier::kQuick
 class RemarkList : public ir::Observer {
  public:
   void OnRemark(const ir::Graph&, const ir::Remark& remark) override {
-    if (remark.topic == ir::Remark::Topic::kInlining && remark.callee->name == "quotient")
+    if (remark.topic == ir::Remark::Topic::kInlining && remark.callee->name == "quotient") {
       remarks.push_back(remark);
+    }
   }
 
   std::vector<ir::Remark> remarks;

@@ -68,8 +68,9 @@ class ProgramWriter {
   Node* Array(JavaKind element) {
     const host::Class& klass = *graph_.host().PrimitiveArrayOf(element);
     const ir::Type* type = b_.types().Instance(&klass, ir::Nullness::kNotNull);
-    if (flavor_ == Flavor::kCompiled)
+    if (flavor_ == Flavor::kCompiled) {
       return b_.Pure(Op::kParm, type, {graph_.start()}, 1 + kNumbers + arrays_.size());
+    }
     return b_.Append(Op::kAllocateArray, type, {nullptr, b_.Class(klass), b_.Int(kArrayLength)}, element);
   }
 
@@ -270,8 +271,9 @@ class ProgramWriter {
     static constexpr ir::JumpTable kTable = {kCases};
     Node* jump = b_.Append(Op::kJump, {b_.And(Expression(Kind::kInt, 1), b_.Int(3))}, &kTable);
     std::vector<Node*> starts;
-    for (uint32_t index = 0; index < 3; ++index)
+    for (uint32_t index = 0; index < 3; ++index) {
       starts.push_back(Projection(Op::kJumpProj, jump, ir::Case{index, 0.33F}));
+    }
     Arms(starts, depth);
   }
 

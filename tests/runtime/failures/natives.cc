@@ -22,8 +22,9 @@ void Java_Detached_lockAndDetach(JNIEnv* env, jclass, jobjectArray local) {
   std::thread([&] {
     JNIEnv* own = nullptr;
     vm->AttachCurrentThread(reinterpret_cast<void**>(&own), nullptr);
-    for (jsize i = 0; i < own->GetArrayLength(objects); ++i)
+    for (jsize i = 0; i < own->GetArrayLength(objects); ++i) {
       own->MonitorEnter(own->GetObjectArrayElement(objects, i));
+    }
     vm->DetachCurrentThread();
   }).join();
 }

@@ -25,8 +25,9 @@ jobject CallWithList(JNIEnv* env, jclass klass, jmethodID method, ...) {
 jobject ArrayOf(JNIEnv* env, const char* element, const std::vector<jobject>& values) {
   jobjectArray array =
       env->NewObjectArray(static_cast<jsize>(values.size()), env->FindClass(element), nullptr);
-  for (size_t i = 0; i < values.size(); ++i)
+  for (size_t i = 0; i < values.size(); ++i) {
     env->SetObjectArrayElement(array, static_cast<jsize>(i), values[i]);
+  }
   return array;
 }
 
@@ -236,8 +237,9 @@ jint Java_HotNatives_hoard(JNIEnv* env, jclass klass) {
 // Deletes references as the wrong kind, or twice, and then sees whether new ones hold.
 jboolean Java_HotNatives_survivesConfusion(JNIEnv* env, jclass klass) {
   jobject twice = env->NewGlobalRef(klass);
-  for (jobject confused : {env->NewWeakGlobalRef(klass), jobject{klass}, twice, twice})
+  for (jobject confused : {env->NewWeakGlobalRef(klass), jobject{klass}, twice, twice}) {
     env->DeleteGlobalRef(confused);
+  }
   std::vector<jobject> made;
   for (int i = 0; i < 4; ++i) made.push_back(env->NewGlobalRef(klass));
   return std::ranges::all_of(made, [&](jobject one) {

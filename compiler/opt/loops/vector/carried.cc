@@ -125,14 +125,16 @@ class Classifier {
       const auto relation = compare->attribute.As<ir::Relation>();
       Recipe* candidate = compare->inputs[1 - side];
       if (compare->inputs[side]->form != Form::kCarried || relation == ir::Relation::kEqual ||
-          relation == ir::Relation::kBelow)
+          relation == ir::Relation::kBelow) {
         continue;
+      }
       Carried& key = *plan_.carried[compare->inputs[side]->index];
       const Op best = (side == 0) != is_negated ? Op::kMax : Op::kMin;
       // A negated test lets NaN in, after which any value would replace it.
       if (key.role != Role::kInduction || (is_negated && ir::IsFloating(key.kind)) ||
-          DependsOn(candidate, key))
+          DependsOn(candidate, key)) {
         continue;
+      }
       const std::optional<Update> update = AsUpdate(plan_, key);
       const bool is_updated = update && update->mask == selection.update && update->value == candidate;
       const bool is_extreme = mask == selection.update && ir::IsInteger(key.kind) && key.next->Is(best) &&
@@ -171,8 +173,9 @@ class Classifier {
   std::optional<Polynomial> AsPolynomial(const Carried& variable, Recipe* recipe, int depth) {
     if (recipe == variable.current) return Polynomial{1, nullptr};
     if (!DependsOn(recipe, variable)) return Polynomial{0, recipe};
-    if (recipe->form != Form::kOperation || recipe->inputs[1] == nullptr || depth == kMaxPolynomialDepth)
+    if (recipe->form != Form::kOperation || recipe->inputs[1] == nullptr || depth == kMaxPolynomialDepth) {
       return std::nullopt;
+    }
     const std::optional<Polynomial> lhs = AsPolynomial(variable, recipe->inputs[0], depth + 1);
     const std::optional<Polynomial> rhs = AsPolynomial(variable, recipe->inputs[1], depth + 1);
     if (!lhs || !rhs) return std::nullopt;
@@ -180,8 +183,9 @@ class Classifier {
       const bool is_sum = recipe->Is(Op::kAdd);
       Recipe* rest = lhs->rest;
       if (rhs->rest != nullptr && rest != nullptr) rest = plan_.Operation(recipe->op, rest, rhs->rest);
-      if (rest == nullptr)
+      if (rest == nullptr) {
         rest = is_sum || rhs->rest == nullptr ? rhs->rest : plan_.Operation(Op::kNeg, rhs->rest);
+      }
       return Polynomial{is_sum ? lhs->factor + rhs->factor : lhs->factor - rhs->factor, rest};
     }
     const std::optional<int64_t> constant = recipe->inputs[1]->constant();
@@ -195,13 +199,15 @@ class Classifier {
   // Only a scan and a recurrence have their true value in each lane, and neither may be needed to compute
   // itself.
   bool CheckUses() {
-    for (const Carried* variable : plan_.carried)
+    for (const Carried* variable : plan_.carried) {
       used_ |= variable->term != nullptr ? variable->term->carried : 0;
+    }
     if (plan_.leaves != nullptr) used_ |= plan_.leaves->carried;
     for (const MemoryAccess* store : plan_.accesses) {
       if (!store->is_store() || store->pattern == Pattern::kUniform) continue;
-      for (const Recipe* part : {store->value, store->mask, store->indices})
+      for (const Recipe* part : {store->value, store->mask, store->indices}) {
         used_ |= part != nullptr ? part->carried : 0;
+      }
     }
     for (Carried* variable : plan_.carried) {
       if ((used_ & variable->current->carried) == 0) {
@@ -217,8 +223,9 @@ class Classifier {
                            .id = variable->next->id,
                            .carried = variable->next->carried};
       }
-      if ((variable->role != Role::kScan && variable->role != Role::kRecurrence) || NeedsItself(*variable))
+      if ((variable->role != Role::kScan && variable->role != Role::kRecurrence) || NeedsItself(*variable)) {
         return Refuse(*variable);
+      }
     }
     return true;
   }
@@ -238,8 +245,9 @@ class Classifier {
     if (variable.role == Role::kSelected && IsLoneIntegerKey(variable)) MakeReduction(variable);
     if (variable.role != Role::kReduction || variable.op != Op::kAdd) return;
     Recipe* term = variable.term;
-    if (term->form == Form::kResize && term->op == Op::kConv && term->kind() == Kind::kLong)
+    if (term->form == Form::kResize && term->op == Op::kConv && term->kind() == Kind::kLong) {
       term = term->inputs[0];
+    }
     if (const std::optional<Update> count = AsCount(term)) {
       variable.factor = *count->value->constant();
       Assign(variable, Role::kCount, count->mask);

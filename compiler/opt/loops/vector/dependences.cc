@@ -64,8 +64,10 @@ int SafeLanes(const MemoryAccess& early, const MemoryAccess& late) {
   const Wide distance = (late.first - early.first).constant();
   if (distance > INT32_MAX || distance < INT32_MIN) return 0;
   for (int lead = LeastLead(early, late); lead < ir::kMaxVectorBytes; ++lead) {
-    if (std::abs(static_cast<int64_t>(distance) - int64_t{lead} * early.stride * early.size()) < early.size())
+    if (std::abs(static_cast<int64_t>(distance) - int64_t{lead} * early.stride * early.size()) <
+        early.size()) {
       return lead;
+    }
   }
   return ir::kMaxVectorBytes;
 }
@@ -82,8 +84,9 @@ class TestPlanner {
   bool Run() {
     for (const MemoryAccess* access : plan_.accesses) {
       if (access->is_speculated && (IsRun(*access) || access->pattern == Pattern::kUniform) &&
-          access->node->access().is_element)
+          access->node->access().is_element) {
         RequireBounds(*access);
+      }
     }
     ForEachPair(plan_, [&](const MemoryAccess& early, const MemoryAccess& late) { Separate(early, late); });
     if (plan_.alias_tests.size() > kMaxAliasTests) {
@@ -116,8 +119,9 @@ class TestPlanner {
                          (int64_t{1} << plan_.body.graph().layout().SizeLog2(element));
     const Extent extent = ExtentOf(access);
     const Linear bounds[] = {extent.low.Reduced(), (bytes - extent.high).Reduced()};
-    if (!plan_.bounds.Add(bounds))
+    if (!plan_.bounds.Add(bounds)) {
       plan_.Refuse({"an access that only some iterations run would be out of bounds in others", access.node});
+    }
   }
 
   void Separate(const MemoryAccess& early, const MemoryAccess& late) {
@@ -145,8 +149,9 @@ class TestPlanner {
     }
     if (BaseOf(early) == BaseOf(late)) {
       test.first_base = test.second_base = nullptr;
-      if (!test.ways_out[0] && !test.ways_out[1])
+      if (!test.ways_out[0] && !test.ways_out[1]) {
         return void(plan_.Refuse({"an iteration may use what an earlier one stores", late.node}));
+      }
     }
     Add(test);
   }
@@ -181,8 +186,9 @@ int MostLanes(Plan& plan) {
     if (BaseOf(early) != BaseOf(late) || !HaveConstantDistance(early, late)) return;
     const int safe = SafeLanes(early, late);
     most = std::min(most, safe);
-    if (safe < kLeastLanes)
+    if (safe < kLeastLanes) {
       plan.Refuse({"an iteration uses what a near one stores", late.node, safe, kLeastLanes});
+    }
   });
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
 }

@@ -42,8 +42,9 @@ void MergeStores(Plan& plan) {
 
 bool CanJoin(const Plan& plan, const MemoryAccess& leader, const MemoryAccess& access) {
   const std::optional<int64_t> distance = DistanceOf(leader, access);
-  if (!distance || *distance < 1 || *distance >= std::abs(leader.stride) || access.is_superseded)
+  if (!distance || *distance < 1 || *distance >= std::abs(leader.stride) || access.is_superseded) {
     return false;
+  }
   if (!access.is_store()) return leader.order == access.order;
   return std::ranges::none_of(plan.accesses, [&](const MemoryAccess* other) {
     return other->leader == &leader && other->member == *distance;
@@ -86,8 +87,9 @@ void HoistEarlyLoads(Plan& plan) {
   ArenaVector<const Recipe*> pending(plan.body.arena());
   pending.push_back(plan.leaves);
   for (const Carried* variable : plan.carried) {
-    if (variable->role == Carried::Role::kScan || variable->role == Carried::Role::kRecurrence)
+    if (variable->role == Carried::Role::kScan || variable->role == Carried::Role::kRecurrence) {
       pending.push_back(variable->term);
+    }
   }
   while (!pending.empty()) {
     const Recipe* recipe = pending.pop_back();
@@ -111,10 +113,12 @@ bool GroupAccesses(Plan& plan) {
   HoistEarlyLoads(plan);
   for (MemoryAccess* access : plan.accesses) {
     if (!access->is_store() || access->is_superseded || access->pattern != Pattern::kStrided ||
-        access->stride == 1)
+        access->stride == 1) {
       continue;
-    if (access->mask != nullptr)
+    }
+    if (access->mask != nullptr) {
       return plan.Refuse({"only some iterations run a strided store", access->node});
+    }
     access->has_gaps = HasGaps(plan, *access->leader);
   }
   return true;

@@ -55,12 +55,14 @@ void CarryChosenElement(Plan& plan, MemoryAccess& chosen) {
   for (Recipe*& exit : plan.exits) {
     const Recipe* compare = exit != nullptr && exit->form == Form::kNot ? exit->inputs[0] : nullptr;
     if (compare == nullptr || compare->attribute != ir::Attribute(ir::Relation::kBelow) ||
-        compare->inputs[0] != cursor.current)
+        compare->inputs[0] != cursor.current) {
       continue;
+    }
     const Node* length = compare->inputs[1]->node;
     if (length != nullptr && length->Is(Op::kLoadRange) &&
-        length->value()->Uncast() == chosen.node->base()->Uncast())
+        length->value()->Uncast() == chosen.node->base()->Uncast()) {
       exit = nullptr;
+    }
   }
   chosen.pattern = Pattern::kUniform;
   chosen.is_speculated = (*candidate)->is_speculated = true;
@@ -71,8 +73,9 @@ void CarryChosenElement(Plan& plan, MemoryAccess& chosen) {
 // changed.
 bool CountsStores(Plan& plan, const Carried& variable, const MemoryAccess& store) {
   const Recipe* value = store.value;
-  if (!value->Is(Op::kAdd) || value->inputs[0] != variable.current || value->inputs[1]->constant() != 1)
+  if (!value->Is(Op::kAdd) || value->inputs[0] != variable.current || value->inputs[1]->constant() != 1) {
     return false;
+  }
   const Recipe* expected = plan.Select(store.mask, store.value, variable.current);
   return variable.next->form == expected->form && variable.next->op == expected->op &&
          variable.next->inputs == expected->inputs;
@@ -136,10 +139,12 @@ class FlagAnalysis {
   std::optional<int64_t> Evaluate(const Recipe* recipe, int64_t flag, int depth) {
     if (recipe == flag_.current) return flag;
     if (recipe->form == Form::kUniform) return recipe->constant();
-    if (recipe->form == Form::kCompare && (recipe->carried & flag_.current->carried) == 0)
+    if (recipe->form == Form::kCompare && (recipe->carried & flag_.current->carried) == 0) {
       return Outcome(recipe);
-    if (depth == kMaxFlagDepth || (recipe->form < Form::kSelect && !recipe->Is(Op::kXor)))
+    }
+    if (depth == kMaxFlagDepth || (recipe->form < Form::kSelect && !recipe->Is(Op::kXor))) {
       return std::nullopt;
+    }
     std::array<int64_t, 3> values{};
     for (size_t i = 0; i < values.size() && recipe->inputs[i] != nullptr; ++i) {
       const std::optional<int64_t> value = Evaluate(recipe->inputs[i], flag, depth + 1);
@@ -154,8 +159,9 @@ class FlagAnalysis {
       case Form::kOperation: return values[0] ^ values[1];
       default:
         if (recipe->attribute != ir::Attribute(ir::Relation::kEqual) ||
-            !ir::IsInteger(recipe->inputs[0]->kind()))
+            !ir::IsInteger(recipe->inputs[0]->kind())) {
           return std::nullopt;
+        }
         return values[0] == values[1];
     }
   }
@@ -192,10 +198,12 @@ std::optional<Update> AsUpdate(Plan& plan, const Carried& variable) {
 
 bool ExposeHiddenValues(Plan& plan) {
   for (MemoryAccess* load : plan.accesses) {
-    if (load->is_store() || load->pattern != Pattern::kIndexed || plan.carried.size() == kMaxCarried)
+    if (load->is_store() || load->pattern != Pattern::kIndexed || plan.carried.size() == kMaxCarried) {
       continue;
-    if (load->indices->form == Form::kCarried && plan.carried[load->indices->index]->phi != nullptr)
+    }
+    if (load->indices->form == Form::kCarried && plan.carried[load->indices->index]->phi != nullptr) {
       CarryChosenElement(plan, *load);
+    }
   }
   for (Recipe* exit : plan.exits) {
     if (exit != nullptr) plan.leaves = plan.leaves != nullptr ? plan.Or(plan.leaves, exit) : exit;
@@ -203,16 +211,19 @@ bool ExposeHiddenValues(Plan& plan) {
   for (MemoryAccess* access : plan.accesses) {
     access->is_speculated |= plan.leaves != nullptr;
     if (!access->is_store() || access->pattern != Pattern::kUniform) continue;
-    if (plan.carried.size() == kMaxCarried)
+    if (plan.carried.size() == kMaxCarried) {
       return plan.Refuse({"too many values pass between iterations", access->node});
+    }
     if (!CarryCell(plan, *access)) return false;
   }
   FindDependencies(plan);
   for (Carried* variable : plan.carried) {
-    if (variable->next == nullptr || variable->kind != Kind::kInt || !variable->current->type->is_boolean())
+    if (variable->next == nullptr || variable->kind != Kind::kInt || !variable->current->type->is_boolean()) {
       continue;
-    if (FlagAnalysis flag(plan, *variable); flag.IgnoresItself())
+    }
+    if (FlagAnalysis flag(plan, *variable); flag.IgnoresItself()) {
       variable->next = flag.WithoutFlag(variable->next);
+    }
   }
   return true;
 }

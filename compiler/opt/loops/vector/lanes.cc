@@ -48,8 +48,9 @@ class LaneChooser {
       if (variable->term != nullptr && !variable->term->is_mask()) Use(BytesOf(variable->kind));
     }
     for (const MemoryAccess* store : plan_.accesses) {
-      if (!store->is_store() || store->is_superseded || store->pattern == MemoryAccess::Pattern::kUniform)
+      if (!store->is_store() || store->is_superseded || store->pattern == MemoryAccess::Pattern::kUniform) {
         continue;
+      }
       Need(store->value, 8 * store->size());
       Need(store->mask);
       Use(store->size());

@@ -80,8 +80,9 @@ class Translator {
     }
     plan_.share = 1;
     for (Carried* variable : plan_.carried) {
-      if (variable->current->form == Form::kCarried)
+      if (variable->current->form == Form::kCarried) {
         variable->next = ValueOf(LoopBody::NextValue(variable->phi));
+      }
     }
 
     return !plan_.obstacle;
@@ -194,10 +195,12 @@ class Translator {
   Recipe* MaskOf(Node* test) {
     if (const Condition inner = Builder::Test(test); inner.is_negated) return MaskOf(inner);
     if (body_.IsVariant(test) && test->Has(ir::kTest)) {
-      if (!IsNumber(test->lhs()->kind()))
+      if (!IsNumber(test->lhs()->kind())) {
         return IsTrue(Refuse("a test of references has no vector form", test));
-      if (test->Is(Op::kCmp))
+      }
+      if (test->Is(Op::kCmp)) {
         return plan_.Compare(test->relation(), ValueOf(test->lhs()), ValueOf(test->rhs()));
+      }
       if (test->Is(Op::kOverflowMul)) return IsTrue(Refuse("an operation has no vector form", test));
       return Overflows(test);
     }
@@ -338,8 +341,9 @@ class Translator {
       return Refuse("a load's addresses do not move in equal steps", node);
     }
     if (access->pattern == Pattern::kIndexed && FitsRegisters(*access)) access->pattern = Pattern::kTable;
-    if (!node->access().is_element && body_.IsVariant(node->pin()))
+    if (!node->access().is_element && body_.IsVariant(node->pin())) {
       return Refuse("a load depends on a test", node);
+    }
     access->is_speculated = !body_.IsVariant(node->pin()) || PlaceOf(node->pin()).mask != nullptr ||
                             access->pattern == Pattern::kTable || HasVariantCast(node->index());
     access->value = plan_.Add(

@@ -139,8 +139,9 @@ class Pricer {
     float price = 8 + std::max(stores - 1, 0.0F) * static_cast<float>(plan_.accesses.size()) / 2;
     for (const MemoryAccess* access : plan_.accesses) price += TableVectors(*access) * kCycle;
     for (const Carried* variable : plan_.carried) {
-      if (variable->role == Role::kReduction || variable->role == Role::kPolynomial)
+      if (variable->role == Role::kReduction || variable->role == Role::kPolynomial) {
         price += ReductionSteps() * (kShuffle + kVectorOperation);
+      }
       if (variable->store != nullptr) price += 4;
     }
     return price +
@@ -163,8 +164,9 @@ class Pricer {
     for (const Carried* variable : plan_.carried) {
       if (variable->role == Role::kInduction) continue;
       sum = {sum.scalar + 1, sum.vector + PriceUpdate(*variable)};
-      if (variable->role == Role::kOrderedSum)
+      if (variable->role == Role::kOrderedSum) {
         latency = {2 * kCycle, 2 * kCycle * static_cast<float>(lanes_)};
+      }
       if (variable->role == Role::kPolynomial || variable->op == Op::kMul || ir::IsFloating(variable->kind)) {
         latency.scalar =
             std::max(latency.scalar, (variable->op == Op::kMin || variable->op == Op::kMax ? 5 : 2) * kCycle);

@@ -49,8 +49,9 @@ Stage::Stage(const Plan& plan, Point entry)
                                           : LoadScalar(*variable.source, variable.current->type, entry);
     values[i] = Begin(variable, initial_[i]);
   }
-  for (uint32_t i = 0; i < plan.selections.size(); ++i)
+  for (uint32_t i = 0; i < plan.selections.size(); ++i) {
     values[PickedSlot(i)] = vectors_.Splat(ShapeOf(JavaKind::kInt), -1);
+  }
   start_ = {entry.control, values};
 }
 

@@ -176,8 +176,9 @@ Node* Step::Operation(const Recipe& recipe) {
     default: break;
   }
   if (recipe.inputs[1] == nullptr) return vectors_.Unary(recipe.op, input(0), recipe.attribute);
-  if (recipe.kind() == Kind::kInt && (recipe.op == Op::kDiv || recipe.op == Op::kMod))
+  if (recipe.kind() == Kind::kInt && (recipe.op == Op::kDiv || recipe.op == Op::kMod)) {
     return DivideInts(recipe);
+  }
   Node* lhs = input(0);
   Node* rhs = input(1);
   if ((recipe.op == Op::kMin || recipe.op == Op::kMax) && IsUnsigned(recipe)) {
@@ -185,8 +186,9 @@ Node* Step::Operation(const Recipe& recipe) {
   }
   if (recipe.op == Op::kMul && recipe.lane == JavaKind::kLong) {
     const ir::Type* both = plan_.OperandType(recipe);
-    if (FittingBytes(both) <= 4)
+    if (FittingBytes(both) <= 4) {
       return vectors_.Instruction(both->is_non_negative() ? Op::kUMulWideV : Op::kMulWideV, {lhs, rhs});
+    }
   }
   return vectors_.Binary(recipe.op, lhs, rhs);
 }

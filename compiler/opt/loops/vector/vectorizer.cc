@@ -58,17 +58,19 @@ class VectorLoops {
   int LeastForStrip() const { return std::max(2 * Unit(), 8 * plan_.lanes); }
 
   Point RunTests(Point at) {
-    for (const Linear& bound : plan_.bounds)
+    for (const Linear& bound : plan_.bounds) {
       at = to_scalar_.Unless(at, bound.IsNotNegative(builder_), kUsually);
+    }
     if (plan_.alias_tests.size() > 2) {
       at = to_scalar_.Unless(at, (counted_.Trips(builder_) - plan_.least_trips).IsNotNegative(builder_),
                              ChanceOfTrips(body_, plan_.least_trips));
     }
     for (const AliasTest& test : plan_.alias_tests) {
       Junction safe(builder_);
-      if (test.first_base != nullptr)
+      if (test.first_base != nullptr) {
         at = safe.Unless(at, builder_.Equal(test.first_base->Uncast(), test.second_base->Uncast()),
                          1 - kUsually);
+      }
       for (const std::optional<Linear>& way : test.ways_out) {
         if (way) at = safe.Unless(at, !way->IsNotNegative(builder_), 0.3F);
       }
@@ -174,9 +176,10 @@ class VectorLoops {
       at = RunStep(stage, at, left, head);
       count = builder_.Sub(count, head);
     }
-    if (least < plan_.lanes || plan_.aligns_rest)
+    if (least < plan_.lanes || plan_.aligns_rest) {
       at = whole.Unless(at, !builder_.Less(count, builder_.Int(plan_.lanes)),
                         ChanceOfTrips(body_, plan_.lanes));
+    }
     if (at.control != nullptr) {
       whole.Add(RepeatUnits(body_, counted_, builder_, at, count, plan_.lanes,
                             ir::LoopInfo::kVectorized | ir::LoopInfo::kTail,
@@ -217,19 +220,23 @@ class VectorLoops {
 
 bool MakePlan(Plan& plan, const Strips& strips) {
   const LoopBody& body = plan.body;
-  if (!plan.counted.stride.is_constant())
+  if (!plan.counted.stride.is_constant()) {
     return plan.Refuse({"the counter's stride is not constant", plan.counted.counter});
-  if (const int size = body.Size(); size > kMaxVectorizedSize)
+  }
+  if (const int size = body.Size(); size > kMaxVectorizedSize) {
     return plan.Refuse({"the loop is too large", nullptr, size, kMaxVectorizedSize});
-  if (!TranslateBody(plan) || !ExposeHiddenValues(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan))
+  }
+  if (!TranslateBody(plan) || !ExposeHiddenValues(plan) || !ClassifyCarried(plan) || !GroupAccesses(plan)) {
     return false;
+  }
   const host::Options& options = body.graph().options();
   if (plan.OnlyFillsOrCopies() ? !options.loop_idioms : !options.vectorize) {
     return plan.Refuse({.message = "it is turned off",
                         .option = plan.OnlyFillsOrCopies() ? "OptimizeFill" : "UseSuperWord"});
   }
-  if (const Node* value = strips.FindObstacle())
+  if (const Node* value = strips.FindObstacle()) {
     return plan.Refuse({"the safepoint needs a value from within an iteration", value});
+  }
   ChooseLanes(plan);
   const int most_lanes = MostLanes(plan);
   return !plan.obstacle && Price(plan, most_lanes) && PlanTests(plan);
