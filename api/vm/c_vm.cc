@@ -79,8 +79,10 @@ FathomError* fathom_vm_create(const char* jdk, const char* const* options, size_
                               FathomVm** vm) {
   absl::StatusOr<fathom::Vm> created =
       fathom::Vm::Create({.options = {options, options + option_count}, .jdk = jdk == nullptr ? "" : jdk});
-  *vm = created.ok() ? new FathomVm{*std::move(created)} : nullptr;
-  return *vm != nullptr ? nullptr : ToCError(created.status());
+  *vm = nullptr;
+  if (!created.ok()) return ToCError(created.status());
+  *vm = new FathomVm{*std::move(created)};
+  return nullptr;
 }
 
 FathomError* fathom_vm_add_to_class_path(FathomVm* vm, const char* path) {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <set>
 
+#include <utility>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -25,10 +27,10 @@ bool IsNumber(absl::string_view word) { return absl::ascii_isdigit(word[0]) || w
 void MutateLines(std::string& text, Random& random) {
   std::vector<std::string> lines = absl::StrSplit(text, '\n');
   const auto from = lines.begin() + static_cast<ptrdiff_t>(random.Below(lines.size()));
-  const std::string line = *from;
+  std::string line = *from;
   if (random.Below(3) != 0) lines.erase(from);
   if (random.Below(3) != 0) {
-    lines.insert(lines.begin() + static_cast<ptrdiff_t>(random.Below(lines.size() + 1)), line);
+    lines.insert(lines.begin() + static_cast<ptrdiff_t>(random.Below(lines.size() + 1)), std::move(line));
   }
   text = absl::StrJoin(lines, "\n");
 }

@@ -173,14 +173,21 @@ class Printer {
            (node->next() != nullptr && node->next()->Has(kBlockStart));
   }
 
+  // Text has no empty type. The widest is as true of a value that cannot exist.
+  std::string WrittenType(const Node* node) {
+    return node->type()->is_empty ? NameOf(node->kind()) : speller_.TypeText(node->type());
+  }
+
   // Whether the node's name says all that its type would.
-  static bool HasPlainType(const Node* node) {
+  bool HasPlainType(const Node* node) {
     // The reader would give it the type of its bound.
-    if (node->Is(Op::kCast) && node->type() != node->attribute().As<const Type*>()) return false;
+    if (node->Is(Op::kCast) && WrittenType(node) != speller_.TypeText(node->attribute().As<const Type*>())) {
+      return false;
+    }
     const NameSuffix suffix = node->info().suffix;
     const bool has_named_kind =
         suffix != NameSuffix::kNone && (suffix != NameSuffix::kAccess || node->Is(Op::kLoad));
-    return node->kind() == Kind::kVoid || (has_named_kind && TypeText(node->type()) == NameOf(node->kind()));
+    return node->kind() == Kind::kVoid || (has_named_kind && WrittenType(node) == NameOf(node->kind()));
   }
 
   // The control of a node within a block is the fixed node before it, and is left out.
@@ -196,7 +203,7 @@ class Printer {
     if (const std::string attribute = speller_.AttributeText(graph_, *node); !attribute.empty()) {
       StrAppend(&text, " [", attribute, "]");
     }
-    if (!HasPlainType(node)) StrAppend(&text, " : ", speller_.TypeText(node->type()));
+    if (!HasPlainType(node)) StrAppend(&text, " : ", WrittenType(node));
     if (is_loadable_ && node->position() != 0) StrAppend(&text, " @", PositionName(node->position()));
     return text;
   }
