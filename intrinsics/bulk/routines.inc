@@ -38,8 +38,8 @@ FATHOM_ROUTINE(EncodeUtf8,           void,     (const uint16_t* chars, uint32_t 
 FATHOM_ROUTINE(DecodeUtf8,           int32_t,  (const uint8_t* bytes, uint32_t count, uint16_t* chars))
 // The size in bytes of the String that the bytes decode to, if they are well formed, times two, plus its coder.
 FATHOM_ROUTINE(MeasureDecoded,       uint32_t, (const uint8_t* bytes, uint32_t count))
-// Writes no more than MeasureDecoded says, even where it fails.
-FATHOM_ROUTINE(DecodeUtf8ToString,   int32_t,  (const uint8_t* bytes, uint32_t count, uint8_t* value, int coder))
+// Writes no more than `measure`, from MeasureDecoded, says. Yields -1 unless the text is well formed and fills that.
+FATHOM_ROUTINE(DecodeUtf8ToString,   int32_t,  (const uint8_t* bytes, uint32_t count, uint8_t* value, uint32_t measure))
 
 // sort.cc. There is no NaN.
 FATHOM_ROUTINE(SortInts,             void,     (int32_t* values, uint32_t count))

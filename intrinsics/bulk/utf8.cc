@@ -46,7 +46,8 @@ FATHOM_INLINE void EncodeOne(const uint16_t*& chars, uint8_t*& bytes) {
 }
 
 template <typename Char>
-FATHOM_INLINE bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, Char*& chars) {
+FATHOM_INLINE bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, Char*& chars, size_t room) {
+  if (room == 0) return false;
   uint32_t point = *bytes;
   if (point < 0x80) {
     ++bytes;
@@ -57,7 +58,7 @@ FATHOM_INLINE bool DecodeOne(const uint8_t*& bytes, const uint8_t* end, Char*& c
     if (point < 0x800 || IsSurrogate(point)) return false;
   } else {
     point = ReadSequence<4>(bytes, end);
-    if (point < kSupplementary || point > 0x10ffff) return false;
+    if (point < kSupplementary || point > 0x10ffff || room == 1) return false;
     *chars++ = kHighSurrogate + ((point - kSupplementary) >> 10);
     point = kLowSurrogate + (point & 0x3ff);
   }
@@ -80,7 +81,7 @@ FATHOM_INLINE bool EncodeMixed(Vector<uint32_t> c, size_t count, uint8_t*& bytes
 
 // Decodes the sequences that start in the next chunk. The last may reach two bytes beyond it.
 template <typename Char>
-FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars) {
+FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars, size_t room) {
   const Bytes window = LoadFirst<Bytes>(bytes, Lesser(left, kWidth));
   const auto at = [&](uint16_t distance) FATHOM_INLINE_LAMBDA {
     return As<uint16_t>(_mm512_permutexvar_epi8(Raw(Iota<uint16_t>() + distance), Raw(window))) & 0xff;
@@ -97,6 +98,7 @@ FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars)
     return false;
   }
   const uint64_t starts = chunk & ~continuations;
+  if (CountBits(starts) > room) return false;
   const auto decoded = lead < 0x80 ? lead : lead < 0xe0 ? two : three;
   Partial<uint16_t>{0, CountBits(starts)}.Store(
       chars, As<uint16_t>(_mm512_maskz_compress_epi16(starts, Raw(decoded))));
@@ -108,7 +110,7 @@ FATHOM_INLINE bool DecodeMixed(const uint8_t*& bytes, size_t left, Char*& chars)
 #else
 
 bool EncodeMixed(Vector<uint32_t>, size_t, uint8_t*&) { return false; }
-bool DecodeMixed(const uint8_t*&, size_t, auto*&) { return false; }
+bool DecodeMixed(const uint8_t*&, size_t, auto*&, size_t) { return false; }
 
 #endif
 
@@ -126,15 +128,17 @@ FATHOM_INLINE bool CopyAscii(const From*& from, size_t left, To*& to) {
   return left >= kLanes<uint16_t> ? copy(Whole<uint16_t>{0}) : copy(Partial<uint16_t>{0, left});
 }
 
-// Into bytes only if every char fits.
+// Into bytes only if every char fits. Yields -1 if the text is malformed, or has more than `room` chars.
 template <typename Char>
-[[gnu::noinline]] int32_t Decode(const uint8_t* bytes, size_t count, Char* chars) {
+[[gnu::noinline]] int32_t Decode(const uint8_t* bytes, size_t count, Char* chars, size_t room) {
   const Char* first = chars;
+  const Char* limit = chars + room;
   for (const uint8_t* end = bytes + count; bytes < end;) {
-    if (CopyAscii(bytes, end - bytes, chars) || DecodeMixed(bytes, end - bytes, chars)) continue;
+    if (chars != limit && CopyAscii(bytes, Lesser<size_t>(end - bytes, limit - chars), chars)) continue;
+    if (DecodeMixed(bytes, end - bytes, chars, limit - chars)) continue;
     for (const uint8_t* chunk_end = bytes + Lesser<size_t>(end - bytes, kLanes<uint16_t>);
          bytes < chunk_end;) {
-      if (!DecodeOne(bytes, end, chars)) return -1;
+      if (!DecodeOne(bytes, end, chars, limit - chars)) return -1;
     }
   }
   return static_cast<int32_t>(chars - first);
@@ -170,7 +174,7 @@ void EncodeUtf8(const uint16_t* chars, uint32_t count, uint8_t* bytes) {
 }
 
 int32_t DecodeUtf8(const uint8_t* bytes, uint32_t count, uint16_t* chars) {
-  return Decode(bytes, count, chars);
+  return Decode(bytes, count, chars, count);
 }
 
 // Each byte that continues no sequence starts a char, or a pair of them. Latin-1 ends at the sequence c3 bf.
@@ -185,8 +189,13 @@ uint32_t MeasureDecoded(const uint8_t* bytes, uint32_t count) {
   return wide != 0 ? chars << 2 | 1 : chars << 1;
 }
 
-int32_t DecodeUtf8ToString(const uint8_t* bytes, uint32_t count, uint8_t* value, int coder) {
-  return coder == 0 ? Decode(bytes, count, value) : Decode(bytes, count, reinterpret_cast<uint16_t*>(value));
+// Another thread may have changed the bytes since they were measured.
+int32_t DecodeUtf8ToString(const uint8_t* bytes, uint32_t count, uint8_t* value, uint32_t measure) {
+  const bool is_wide = (measure & 1) != 0;
+  const auto length = static_cast<int32_t>(measure >> (is_wide ? 2 : 1));
+  const int32_t decoded = is_wide ? Decode(bytes, count, reinterpret_cast<uint16_t*>(value), length)
+                                  : Decode(bytes, count, value, length);
+  return decoded == length ? length : -1;
 }
 
 }  // namespace fathom::intrinsics::bulk::FATHOM_LEVEL

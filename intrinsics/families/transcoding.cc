@@ -211,7 +211,7 @@ Decoded DecodeString(LibraryCallKit& kit, const Place& from, Node* count) {
   Node* coder = kit.And(measure, kit.Int(1));
   Node* value = kit.NewUnzeroedArray(JavaKind::kByte, kit.URShift(measure, 1));
   Node* decoded = kit.Call(kit.bulk().DecodeUtf8ToString, from, count,
-                           Written{kit.Elements(value, JavaKind::kByte)}, coder);
+                           Written{kit.Elements(value, JavaKind::kByte)}, measure);
   kit.Prefer(!kit.Less(decoded, kit.Int(0)), kAlmostAlways);
   return {value, coder};
 }

@@ -94,7 +94,6 @@ void Recycle(Thread* thread) {
   registry.spare.push_back(thread);
 }
 
-// Of a thread with no frame, whose slot stack holds no lock.
 std::span<char> SignalStackOf(const Thread* thread) {
   return {thread->slot_stack_end + kStackReserve, kSignalStackSize};
 }

@@ -179,11 +179,21 @@ TEST_P(RoutineTest, CodesUtf8) {
       const int coder = std::ranges::any_of(chars, [](uint16_t c) { return c > 0xff; }) ? 1 : 0;
       Bytes expected(chars.begin(), chars.end());
       if (coder == 1) expected = Take(reinterpret_cast<const uint8_t*>(chars.data()), 2 * chars.size());
-      ASSERT_EQ(bulk_.MeasureDecoded(encoded, bytes.size()), 2 * expected.size() + coder) << n;
+      const uint32_t measure = 2 * expected.size() + coder;
+      ASSERT_EQ(bulk_.MeasureDecoded(encoded, bytes.size()), measure) << n;
       uint8_t* value = first_.Place(Bytes(expected.size()));
-      ASSERT_EQ(bulk_.DecodeUtf8ToString(encoded, bytes.size(), value, coder),
+      ASSERT_EQ(bulk_.DecodeUtf8ToString(encoded, bytes.size(), value, measure),
                 static_cast<int32_t>(chars.size()));
       ASSERT_EQ(Take(value, expected.size()), expected) << n;
+
+      // As if another thread had changed the text since it was measured.
+      for (const size_t length : {chars.size() / 2, chars.size() - 1, chars.size() + 1}) {
+        if (length == chars.size() || length > chars.size() + 1) continue;
+        const size_t size = length << coder;
+        ASSERT_EQ(
+            bulk_.DecodeUtf8ToString(encoded, bytes.size(), first_.Place(Bytes(size)), 2 * size + coder), -1)
+            << n;
+      }
     }
   }
 }
@@ -211,7 +221,7 @@ TEST_P(RoutineTest, RefusesIllFormedText) {
             << before;
         const uint32_t measure = bulk_.MeasureDecoded(first_.Place(bytes), bytes.size());
         ASSERT_EQ(bulk_.DecodeUtf8ToString(first_.Place(bytes), bytes.size(),
-                                           second_.Place(Bytes(measure / 2)), measure % 2),
+                                           second_.Place(Bytes(measure / 2)), measure),
                   -1);
       }
       for (const uint16_t lone : {0xd800, 0xdfff}) {
