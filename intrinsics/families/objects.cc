@@ -10,9 +10,10 @@ namespace {
 Node* GetClass(LibraryCallKit& kit, Node* object) { return MirrorOf(kit, kit.LoadKlass(object)); }
 
 // Draws from the thread's generator, as the runtime does. The real method takes an object that has been
-// locked.
+// locked, and all objects of a host whose threads have no generator.
 Node* AssignHash(LibraryCallKit& kit, Place header, Node* word) {
   const host::Layout& layout = kit.layout();
+  kit.Prefer({kit.Int(layout.thread_hash_seed != 0 ? 1 : 0)});
   kit.Prefer(kit.Equal(kit.And(word, kit.Int(static_cast<int32_t>(~layout.hash_spares))), kit.Int(0)));
   Place seed = LibraryCallKit::Raw(kit.Thread(), JavaKind::kInt);
   seed.access.offset = layout.thread_hash_seed;

@@ -65,6 +65,7 @@ class Listing {
   }
 
   const std::vector<const Node*>& nodes() const { return nodes_; }
+  bool Uses(const Node* parameter) const { return is_seen_[parameter->id()]; }
 
  private:
   void ListFixedNode(const Node* node) {
@@ -83,13 +84,11 @@ class Listing {
   }
 
   bool IsNew(const Node* node) {
-    if (node == nullptr || node->Has(kFixed) || node->is_constant() || node->Is(Op::kParm) ||
-        is_seen_[node->id()]) {
-      return false;
-    }
+    if (node == nullptr || node->Has(kFixed) || node->is_constant() || is_seen_[node->id()]) return false;
+
     is_seen_[node->id()] = true;
     if (node->Is(Op::kPhi) && node->merge() != nullptr) found_phis_.push_back(node);
-    return !node->Is(Op::kPhi);
+    return !node->Is(Op::kPhi) && !node->Is(Op::kParm);
   }
 
   void List(const Node* root) {
@@ -153,7 +152,10 @@ class Printer {
       const Node* node = edge.user;
       if (!node->Is(Op::kParm) || static_cast<size_t>(node->integer()) >= parameters.size()) continue;
       if (names_[node->id()].empty()) names_[node->id()] = StrCat("p", node->integer());
-      parameters[node->integer()] = StrCat(names_[node->id()], ": ", speller_.TypeText(node->type()));
+      // The reader keeps no parameter that is unused, and so no type for it.
+      parameters[node->integer()] =
+          StrCat(names_[node->id()], ": ",
+                 listing_.Uses(node) ? speller_.TypeText(node->type()) : NameOf(node->kind()));
     }
     const host::Method& method = graph_.method();
     return StrCat("graph ", is_loadable_ ? speller_.Name(method) : Quoted(method.name), "(",

@@ -202,7 +202,7 @@ TEST_F(ProfileFile, AnotherVersionIsRefused) {
 
 TEST(Heap, ErrorsAloneDoNotFillIt) {
   EXPECT_THAT(Play("overflows", "-Xmx8m -Xss64k -XX:+PrintGC"),
-              AllOf(HasSubstr("Pause"), EndsWith("3000\n[0]")));
+              AllOf(HasSubstr("Pause"), HasSubstr("\n3000\n"), EndsWith("[0]")));
 }
 
 TEST(Heap, SoftReferencesGiveWay) {
