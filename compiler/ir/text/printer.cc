@@ -175,21 +175,18 @@ class Printer {
            (node->next() != nullptr && node->next()->Has(kBlockStart));
   }
 
-  // Text has no empty type. The widest is as true of a value that cannot exist.
-  std::string WrittenType(const Node* node) {
-    return node->type()->is_empty ? NameOf(node->kind()) : speller_.TypeText(node->type());
-  }
-
   // Whether the node's name says all that its type would.
   bool HasPlainType(const Node* node) {
     // The reader would give it the type of its bound.
-    if (node->Is(Op::kCast) && WrittenType(node) != speller_.TypeText(node->attribute().As<const Type*>())) {
+    if (node->Is(Op::kCast) &&
+        speller_.TypeText(node->type()) != speller_.TypeText(node->attribute().As<const Type*>())) {
       return false;
     }
     const NameSuffix suffix = node->info().suffix;
     const bool has_named_kind =
         suffix != NameSuffix::kNone && (suffix != NameSuffix::kAccess || node->Is(Op::kLoad));
-    return node->kind() == Kind::kVoid || (has_named_kind && WrittenType(node) == NameOf(node->kind()));
+    return node->kind() == Kind::kVoid ||
+           (has_named_kind && speller_.TypeText(node->type()) == NameOf(node->kind()));
   }
 
   // The control of a node within a block is the fixed node before it, and is left out.
@@ -205,7 +202,7 @@ class Printer {
     if (const std::string attribute = speller_.AttributeText(graph_, *node); !attribute.empty()) {
       StrAppend(&text, " [", attribute, "]");
     }
-    if (!HasPlainType(node)) StrAppend(&text, " : ", WrittenType(node));
+    if (!HasPlainType(node)) StrAppend(&text, " : ", speller_.TypeText(node->type()));
     if (is_loadable_ && node->position() != 0) StrAppend(&text, " @", PositionName(node->position()));
     return text;
   }
@@ -256,7 +253,9 @@ std::string WriteTextIr(const Graph& graph) {
                 text);
 }
 
-std::string TypeText(const Type* type) { return Speller().TypeText(type); }
+std::string TypeText(const Type* type) {
+  return type->is_empty ? StrCat(NameOf(type->kind), "(empty)") : Speller().TypeText(type);
+}
 
 std::string AttributeText(const Graph& graph, const Node& node) {
   return Speller().AttributeText(graph, node);

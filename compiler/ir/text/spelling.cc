@@ -120,9 +120,9 @@ std::string Speller::ConstantText(const Type* type) {
 std::string Speller::TypeText(const Type* type) {
   if (type->is_constant()) return ConstantText(type);
   std::vector<std::string> facts;
-  if (type->is_empty) {
-    facts.emplace_back("empty");
-  } else if (IsInteger(type->kind)) {
+  // Text has no empty type. The widest is as true of a value that cannot exist.
+  if (type->is_empty && type->lanes == 0) return NameOf(type->kind);
+  if (IsInteger(type->kind)) {
     AppendIntegerFacts(*type, facts);
   } else if (type->lanes != 0) {
     facts.push_back(StrCat("lanes ", type->lanes, " ", JavaKindName(type->lane)));
