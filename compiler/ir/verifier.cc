@@ -88,6 +88,9 @@ bool IsFittingBox(const Node* box) {
          cache->klass->component == klass;
 }
 
+bool IsVectorOperation(const Node* node) { return node->op() >= Op::kConV; }
+bool HasLanes(const Node* node) { return node->kind() >= Kind::kVector; }
+
 // Text may give any node any type. Those of arithmetic, loads and phis are checked with their inputs.
 bool HasFittingType(const Node* node) {
   const Kind kind = node->kind();
@@ -96,8 +99,17 @@ bool HasFittingType(const Node* node) {
       return kind == Kind::kRef && IsInstance(node->type()) && IsInstance(node->input(slot::kClass)->type());
     case Op::kBox: return kind == Kind::kRef && IsFittingBox(node);
     case Op::kAllocateArray:
+    case Op::kVirtualObject:
     case Op::kCreateEx: return kind == Kind::kRef;
-    case Op::kLoadKlass: return kind == Kind::kMeta;
+    case Op::kFrameState: return kind == Kind::kVoid;
+    case Op::kLoadKlass:
+    case Op::kLookupInterfaceMethod: return kind == Kind::kMeta;
+    case Op::kAddP:
+    case Op::kSymbol:
+    case Op::kThreadLocal: return kind == Kind::kLong;
+    case Op::kLoadVector:
+    case Op::kLoadVectorGather: return HasLanes(node);
+    case Op::kAddressBits:
     case Op::kLoadRange:
     case Op::kSubTypeCheck:
     case Op::kCompareAndSwap: return kind == Kind::kInt;
@@ -108,11 +120,11 @@ bool HasFittingType(const Node* node) {
     case Op::kLoadOrdered:
     case Op::kCompareAndExchange:
     case Op::kGetAndAdd:
-    case Op::kGetAndSet:
+    case Op::kGetAndSet: return kind != Kind::kVoid && !HasLanes(node);
     case Op::kExtract:
     case Op::kAddReductionV:
-    case Op::kVectorMaskToLong: return kind != Kind::kVoid;
-    default: return !node->Has(kFixed) || kind == Kind::kVoid;
+    case Op::kVectorMaskToLong: return IsNumeric(kind);
+    default: return IsVectorOperation(node) ? HasLanes(node) : !node->Has(kFixed) || kind == Kind::kVoid;
   }
 }
 
@@ -130,12 +142,19 @@ bool Holds(Kind kind, JavaKind type) {
 bool HasFittingInputs(const Node* node) {
   if (IsArithmetic(node->op())) return HasFittingOperands(*node);
   if (node->Has(kAccess) && !HasFittingAddress(node)) return false;
+  if (IsVectorOperation(node)) {
+    return std::ranges::all_of(node->inputs(), [](const Edge& edge) {
+      return edge.kind() != EdgeKind::kValue || edge.input == nullptr || IsNumeric(edge.input->kind()) ||
+             HasLanes(edge.input);
+    });
+  }
   const auto has = [&](uint32_t slot, Kind kind) { return node->input(slot)->kind() == kind; };
   switch (node->op()) {
     case Op::kIf:
     case Op::kGuard:
     case Op::kCheck: return node->condition()->kind() == Kind::kInt;
     case Op::kJump: return has(1, Kind::kInt);
+    case Op::kStoreVector: return HasLanes(node->stored());
     case Op::kCatch: return node->control()->Has(kThrows);
     case Op::kRegion: return node->input_count() > 0;
     case Op::kLoad:
