@@ -22,7 +22,9 @@ public class Embedded {
 
     static int measureOnAnotherThread() throws Exception {
         var task = new java.util.concurrent.FutureTask<>(Embedded::measureThroughJni);
-        new Thread(task).start();
+        var thread = new Thread(task);
+        thread.start();
+        thread.join();
         return task.get();
     }
 

@@ -131,7 +131,7 @@ absl::StatusOr<int> OptCommand(const Invocation& invocation) {
   std::string result;
   if (invocation.lists_passes) {
     for (const opt::Pass& pass : AllPasses()) {
-      absl::StrAppendFormat(&result, "%-16s%s\n", pass.name, pass.summary);
+      absl::StrAppendFormat(&result, "%-22s%s\n", pass.name, pass.summary);
     }
   } else {
     ASSIGN_OR_RETURN(result, OptimizeFile(invocation));
